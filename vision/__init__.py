@@ -1,0 +1,1 @@
+"""Reads dice in a picture."""
