@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Protocol
 
 import numpy as np
@@ -10,6 +11,24 @@ from numpy.typing import NDArray
 Picture = NDArray[np.uint8]
 
 SMALL_WIDTH_PX = 320
+
+Glow = Literal["off", "on", "slow", "fast"]
+Trouble = Literal[
+    "absent", "busy", "starting", "stalled", "frozen", "died", "stuck", "denied", "no_driver", "unsupported"
+]
+
+
+class DeviceError(Exception):
+    """A device is not working: what was seen, and what to do about it."""
+
+    def __init__(self, kind: Trouble, detail: str, cure: str) -> None:
+        super().__init__(kind, detail, cure)
+        self.kind = kind
+        self.detail = detail
+        self.cure = cure
+
+    def __str__(self) -> str:
+        return f"{self.detail} {self.cure}"
 
 
 @dataclass(frozen=True)
@@ -41,7 +60,11 @@ class Press:
 
 class Camera(Protocol):
     def capture(self, timeout_s: float) -> Frame | None:
-        """The next frame (a live camera gives its newest), or None at the end of a recording."""
+        """The next frame (a live camera gives its newest), or None at the end of a recording.
+
+        A live camera raises TimeoutError if the frame is merely not there yet, and DeviceError while it
+        is down. Keep asking: it mends itself.
+        """
 
     def close(self) -> None: ...
 
@@ -57,3 +80,41 @@ class Buttons(Protocol):
     def presses(self, until_s: float) -> list[Press]: ...
 
     def close(self) -> None: ...
+
+
+class Lamp(Protocol):
+    def show(self, glow: Glow) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Speaker(Protocol):
+    def play(self, wav: Path, volume: float, device: str = "default") -> None:
+        """Returns when the sound has ended or was stopped. `volume` is 0 to 1."""
+
+    def stop(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Devices:
+    """What a table has. `faults` say why something that should be there is not."""
+
+    camera: Camera
+    sensor: ShakeSensor | None = None
+    buttons: Buttons | None = None
+    lamp: Lamp | None = None
+    speaker: Speaker | None = None
+    faults: tuple[DeviceError, ...] = ()
+
+
+def small_size(width: int, height: int) -> tuple[int, int]:
+    """The small stream for a full picture of that size. Cameras need an even height."""
+    return SMALL_WIDTH_PX, 2 * round(height * SMALL_WIDTH_PX / width / 2)
+
+
+def small_of(picture: Picture) -> Picture:
+    import cv2  # The Pi camera's process needs this module, and is kept free of OpenCV.
+
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    small = cv2.resize(grey, small_size(grey.shape[1], grey.shape[0]), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.uint8)

@@ -1,0 +1,55 @@
+"""Plays a WAV file on an ALSA device, through `aplay`."""
+
+import subprocess
+import wave
+from pathlib import Path
+
+import numpy as np
+
+from hw.devices import DeviceError
+
+GRACE_S = 3.0
+CHOOSE_DEVICE = "Plug the speaker in, and choose its device in the settings; `aplay -L` lists them."
+
+
+class AlsaSpeaker:
+    def __init__(self, grace_s: float = GRACE_S) -> None:
+        self._grace_s = grace_s
+        self._player: subprocess.Popen[bytes] | None = None
+
+    def play(self, wav: Path, volume: float, device: str = "default") -> None:
+        samples, rate, channels = _load(wav, volume)
+        form = ["-t", "raw", "-f", "S16_LE", "-r", str(rate), "-c", str(channels)]
+        try:
+            self._player = player = subprocess.Popen(
+                ["aplay", "-q", f"--device={device}", *form], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+            )
+        except FileNotFoundError:
+            raise DeviceError("no_driver", "There is no aplay here.", "Install alsa-utils.") from None
+        try:
+            _, said = player.communicate(samples, len(samples) / (2 * channels * rate) + self._grace_s)
+        except subprocess.TimeoutExpired:
+            player.kill()
+            raise DeviceError("stalled", f"Sound device {device} does not play.", CHOOSE_DEVICE) from None
+        # A negative status is our own `stop`.
+        if player.returncode > 0:
+            reason = said.decode(errors="replace").strip().rpartition("\n")[2]
+            raise DeviceError("absent", f"Sound device {device} failed: {reason}.", CHOOSE_DEVICE)
+
+    def stop(self) -> None:
+        if self._player:
+            self._player.kill()
+
+
+def _load(wav: Path, volume: float) -> tuple[bytes, int, int]:
+    """Scales the samples themselves, since HDMI and many USB speakers have no mixer."""
+    try:
+        with wave.open(str(wav)) as sound:
+            if sound.getsampwidth() != 2:
+                raise wave.Error("it is not 16-bit")
+            samples = np.frombuffer(sound.readframes(sound.getnframes()), "<i2")
+            # Squared, so that half way sounds about half as loud.
+            scaled = (samples * min(1.0, volume) ** 2).astype("<i2")
+            return scaled.tobytes(), sound.getframerate(), sound.getnchannels()
+    except (OSError, EOFError, ValueError, wave.Error) as error:
+        raise DeviceError("unsupported", f"Cannot play {wav}: {error}.", "Give a 16-bit WAV file.") from error
