@@ -1,1 +1,46 @@
-"""The rules of bar dice."""
+"""The rules of bar dice, as immutable values: `start` a game, then `play` one action after another."""
+
+from rules.actions import Action, Concede, Farm, Foul, Join, Leave, Seats, Skip, Stand, Throw
+from rules.errors import (
+    DiceCountError,
+    FarmError,
+    GameOverError,
+    IllegalError,
+    MalformedError,
+    OutOfTurnError,
+    RulesError,
+)
+from rules.events import Event
+from rules.hands import FIVE_ACES, NUTS, Hand, hand_of
+from rules.house import House
+from rules.referee import play, start
+from rules.state import State
+
+__all__ = [
+    "FIVE_ACES",
+    "NUTS",
+    "Action",
+    "Concede",
+    "DiceCountError",
+    "Event",
+    "Farm",
+    "FarmError",
+    "Foul",
+    "GameOverError",
+    "Hand",
+    "House",
+    "IllegalError",
+    "Join",
+    "Leave",
+    "MalformedError",
+    "OutOfTurnError",
+    "RulesError",
+    "Seats",
+    "Skip",
+    "Stand",
+    "State",
+    "Throw",
+    "hand_of",
+    "play",
+    "start",
+]

@@ -1,0 +1,102 @@
+"""The eight rules on which bars differ."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
+
+from rules.errors import MalformedError
+from rules.words import listed, nearest, quoted
+
+
+@dataclass(frozen=True)
+class HouseRule:
+    """A rule as the owner is asked about it: each value in plain words, the default first."""
+
+    title: str
+    choices: Mapping[str, str]
+
+
+HOUSE_RULES: Mapping[str, HouseRule] = {
+    "pace_from": HouseRule(
+        "When do you get up to three shakes?",
+        {"2": "Only in horses", "3": "From three players left", "all": "In every go-round"},
+    ),
+    "anchor_out": HouseRule(
+        "The last to shake gets out. Who starts?",
+        {"back": "Whoever shook before them", "next": "The next player clockwise"},
+    ),
+    "next_horse": HouseRule(
+        "Who comes out in the next horse?",
+        {"holder": "Whoever held the dice last", "loser": "Whoever lost the horse"},
+    ),
+    "five_aces": HouseRule(
+        "What are five aces?",
+        {"buys": "The best hand, and you buy", "free": "The best hand, for free", "sixes": "Just five sixes"},
+    ),
+    "ties": HouseRule(
+        "The best hand is tied. Who flops again?",
+        {"all": "Everyone: one tie, all tie", "tied": "Only those who tied"},
+    ),
+    "farm": HouseRule(
+        "May farmed dice be picked up again?",
+        {"locked": "No, and they fix your number", "free": "Yes, after any shake"},
+    ),
+    "ace_needed": HouseRule(
+        "Does a hand need an ace?",
+        {"yes": "Yes: no ace is nuts", "no": "No: the dice count anyway"},
+    ),
+    "off_mat": HouseRule(
+        "A die lands flat beside the mat.",
+        {"reroll": "Throw again", "counts": "It counts"},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class House:
+    """The house rules in force. The defaults are the old-timers'.
+
+    >>> str(House.parse("Farm = Free, pace_from=3"))
+    'pace_from=3, farm=free'
+    """
+
+    pace_from: Literal["2", "3", "all"] = "2"
+    anchor_out: Literal["back", "next"] = "back"
+    next_horse: Literal["holder", "loser"] = "holder"
+    five_aces: Literal["buys", "free", "sixes"] = "buys"
+    ties: Literal["all", "tied"] = "all"
+    farm: Literal["locked", "free"] = "locked"
+    ace_needed: Literal["yes", "no"] = "yes"
+    off_mat: Literal["reroll", "counts"] = "reroll"
+
+    def __post_init__(self) -> None:
+        for key, rule in HOUSE_RULES.items():
+            value = getattr(self, key)
+            if value not in rule.choices:
+                choices = listed(map(repr, rule.choices), "or")
+                raise MalformedError(f"The house rule {key} cannot be {value!r}. Use {choices}.")
+
+    @classmethod
+    def parse(cls, text: str) -> "House":
+        """Reads `key=value, ...`; rules that are not named keep their default."""
+        chosen: dict[str, Any] = {}
+        pairs = "=".join(part.strip() for part in text.lower().split("="))
+        for pair in re.findall(r"[^\s,;]+", pairs):
+            key, equals, value = pair.partition("=")
+            key = key.replace("-", "_")
+            if key not in HOUSE_RULES:
+                raise MalformedError(f"There is no house rule {quoted(key)}. {nearest(key, HOUSE_RULES)}")
+            if not equals:
+                raise MalformedError(f"The house rule {key} has no value. Write it as {key}=VALUE.")
+            if chosen.setdefault(key, value) != value:
+                raise MalformedError(f"The house rule {key} is given two values. Keep one.")
+        return replace(cls(), **chosen)
+
+    def __str__(self) -> str:
+        changed = (rule.name for rule in fields(self) if getattr(self, rule.name) != rule.default)
+        return ", ".join(f"{key}={getattr(self, key)}" for key in changed)
+
+
+OLD_TIMERS = House()
+PRESETS: Mapping[str, House] = {"old-timers": OLD_TIMERS, "kiddie": House(pace_from="3")}
