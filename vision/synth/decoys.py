@@ -1,0 +1,161 @@
+"""Things that a careless reader would take for dice: keys, plugs, buttons, dots and print."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vision.reading import Picture
+from vision.synth.grounds import Colour, random_colour, write
+
+Spots = list[tuple[float, float]]
+
+
+def _inks(rng: Generator) -> tuple[Colour, Colour]:
+    if rng.random() < 0.4:
+        return random_colour(rng), random_colour(rng)
+    dark, pale = rng.uniform(10, 70), rng.uniform(140, 250)
+    one, other = (dark, pale) if rng.random() < 0.5 else (pale, dark)
+    return (one, one, one), (other, other, other)
+
+
+def _slab(picture: Picture, x: float, y: float, width: float, height: float, colour: Colour) -> None:
+    corner = int(min(width, height) * 0.1) + 1
+    low = int(x - width / 2) + corner, int(y - height / 2) + corner
+    high = int(x + width / 2) - corner, int(y + height / 2) - corner
+    for stroke in (-1, corner * 2):
+        cv2.rectangle(picture, low, high, colour, stroke, cv2.LINE_AA)
+
+
+def _dot(picture: Picture, x: float, y: float, radius: float, colour: Colour, stroke: int = -1) -> None:
+    cv2.circle(picture, (int(x), int(y)), max(1, int(radius)), colour, stroke, cv2.LINE_AA)
+
+
+def _keys(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    body, ink = _inks(rng)
+    columns, rows = rng.integers(1, 5, 2).tolist()
+    pitch = side * rng.uniform(1.08, 1.3)
+    if columns * rows > 1:
+        _slab(
+            picture,
+            x,
+            y,
+            pitch * columns + 6,
+            pitch * rows + 6,
+            random_colour(rng) if rng.random() < 0.3 else (8, 8, 8),
+        )
+    spots = [
+        (x + (c - columns / 2 + 0.5) * pitch, y + (r - rows / 2 + 0.5) * pitch)
+        for c in range(columns)
+        for r in range(rows)
+    ]
+    for across, down in spots:
+        _slab(picture, across, down, side, side, body)
+        for _ in range(rng.integers(0, 3)):
+            left, base = across - side * rng.uniform(0.1, 0.4), down + side * rng.uniform(-0.1, 0.35)
+            write(rng, picture, left, base, side * rng.uniform(0.2, 0.45), ink, 1)
+    return spots
+
+
+def _plug(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    grey = rng.uniform(110, 245)
+    _slab(picture, x + side * 1.7, y, side * 2.6, side * rng.uniform(1.1, 1.6), random_colour(rng))
+    _slab(picture, x, y, side * rng.uniform(0.9, 1.2), side, (grey, grey, grey))
+    hole, colour = side * rng.uniform(0.07, 0.12), _inks(rng)[0]
+    for down in (y - side * 0.23, y + side * 0.23):
+        cv2.rectangle(
+            picture, (int(x - hole), int(down - hole)), (int(x + hole), int(down + hole)), colour, -1
+        )
+    return [(x, y)]
+
+
+def _dot_grid(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    body, ink = _inks(rng)
+    columns, rows, pitch = int(rng.integers(4, 12)), int(rng.integers(1, 9)), side * rng.uniform(0.2, 0.9)
+    if rng.random() < 0.5:
+        _slab(picture, x, y, pitch * (columns + 1), pitch * (rows + 1), body)
+    radius, stagger = pitch * rng.uniform(0.12, 0.38), rng.integers(2) / 2
+    for column in range(columns):
+        for row in range(rows):
+            across = x + (column - columns / 2 + 0.5 + stagger * (row % 2)) * pitch
+            _dot(picture, across, y + (row - rows / 2 + 0.5) * pitch, radius, ink)
+    return [(x, y)]
+
+
+def _spots(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    """Holes, crumbs and screws: pips with no die round them."""
+    ink = _inks(rng)[0]
+    spots = [(x + across, y + down) for across, down in rng.normal(0, side * 0.6, (rng.integers(1, 6), 2))]
+    for spot in spots:
+        _dot(picture, *spot, side * rng.uniform(0.05, 0.3), ink)
+    return spots[:1]
+
+
+def _button(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    body, ink = _inks(rng)
+    _dot(picture, x, y, side * 0.6, body)
+    kind = rng.random()
+    if kind < 0.4:
+        for angle in np.linspace(0, math.tau, rng.choice((2, 4)), endpoint=False):
+            _dot(
+                picture,
+                x + side * 0.14 * math.cos(angle),
+                y + side * 0.14 * math.sin(angle),
+                side * 0.05,
+                ink,
+            )
+    elif kind < 0.8:
+        _dot(picture, x, y, side * rng.uniform(0.3, 0.5), ink, int(rng.choice((-1, 2, 4))))
+    return [(x, y)]
+
+
+def _cable(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    heading = rng.uniform(0, math.tau) + np.cumsum(rng.normal(rng.normal(0, 0.2), 0.12, 50))
+    path = np.cumsum(np.stack([np.cos(heading), np.sin(heading)], 1) * side / 4, 0)
+    line = (path - path[25] + (x, y)).astype(np.int32)
+    cv2.polylines(
+        picture, [line], False, _inks(rng)[0], max(1, int(side * rng.uniform(0.02, 0.3))), cv2.LINE_AA
+    )
+    return [(x, y)]
+
+
+def _print(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    body, ink = _inks(rng)
+    height = side * math.exp(rng.uniform(-1.8, 0.4))
+    if rng.random() < 0.6:
+        _slab(picture, x, y, side * rng.uniform(1.5, 6), side * rng.uniform(1, 4), body)
+    for line in range(rng.integers(1, 5)):
+        write(
+            rng, picture, x - 2 * side, y + height * (line * 1.5 - 1), height, ink, int(rng.integers(3, 16))
+        )
+    return [(x, y)]
+
+
+def _shards(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    for _ in range(rng.integers(2, 14)):
+        corners = rng.normal(0, side * rng.uniform(0.1, 0.9), (rng.integers(3, 9), 2)) + rng.normal(
+            (x, y), side * 0.7
+        )
+        cv2.fillConvexPoly(picture, cv2.convexHull(corners.astype(np.int32)), _inks(rng)[0], cv2.LINE_AA)
+    return [(x, y)]
+
+
+def draw_decoy(rng: Generator, picture: Picture, die_px: float) -> Spots:
+    """Draws one upright, and returns the places in it that look most like a die."""
+    kinds = (
+        _keys,
+        _keys,
+        _plug,
+        _dot_grid,
+        _spots,
+        _spots,
+        _button,
+        _cable,
+        _print,
+        _print,
+        _shards,
+        _shards,
+    )
+    x, y = (rng.random(2) * picture.shape[1::-1]).tolist()
+    return kinds[rng.integers(len(kinds))](rng, picture, x, y, die_px * rng.uniform(0.6, 1.4))

@@ -1,0 +1,59 @@
+"""The camera's geometry: between pixels and millimetres on the mat.
+
+On the mat, x runs right and y down from its centre, and z is the height above it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class View:
+    """A pinhole at `eye_mm`, turned from straight down by the rotation vector `turn`, with barrel."""
+
+    focal_px: float
+    centre_px: tuple[float, float]
+    eye_mm: tuple[float, float, float]
+    turn: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    barrel: float = 0.0
+
+    @cached_property
+    def _rotation(self) -> Floats:
+        return np.asarray(cv2.Rodrigues(np.array(self.turn))[0], float) * (1, 1, -1)
+
+    def to_px(self, points_mm: ArrayLike) -> Floats:
+        seen = (np.asarray(points_mm, float) - self.eye_mm) @ self._rotation.T
+        ideal = bent = seen[..., :2] / seen[..., 2:]
+        if self.barrel:
+            for _ in range(6):
+                bent = ideal / (1 + self.barrel * (bent * bent).sum(-1, keepdims=True))
+        return np.asarray(bent * self.focal_px + self.centre_px)
+
+    def rays(self, x_px: Floats, y_px: Floats) -> Floats:
+        """Directions from the eye, as x, y and z along the first axis. Not of unit length."""
+        x, y = (x_px - self.centre_px[0]) / self.focal_px, (y_px - self.centre_px[1]) / self.focal_px
+        if self.barrel:
+            straighten = 1 + self.barrel * (x * x + y * y)
+            x, y = x * straighten, y * straighten
+        return np.stack([x * a + y * b + c for a, b, c in self._rotation.T.tolist()])
+
+    def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Floats:
+        """Where these pixels lie on the level `height_mm` above the mat."""
+        points = np.asarray(points_px, float)
+        x, y, z = self.rays(points[..., 0], points[..., 1])
+        reach = (height_mm - self.eye_mm[2]) / z
+        return np.stack([self.eye_mm[0] + x * reach, self.eye_mm[1] + y * reach], -1)
+
+    def steps_px(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> Floats:
+        """The 2x2 matrix that turns a small level step there, in millimetres, into pixels."""
+        here, right, down = self.to_px(np.eye(3, k=-1) + np.array([x_mm, y_mm, height_mm]))
+        return np.column_stack([right - here, down - here])
+
+    def px_per_mm(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> float:
+        return float(abs(np.linalg.det(self.steps_px(x_mm, y_mm, height_mm))) ** 0.5)
