@@ -13,8 +13,10 @@ from rules.errors import (
 from rules.events import Event
 from rules.hands import FIVE_ACES, NUTS, Hand, hand_of
 from rules.house import House
+from rules.odds import Odds, odds_for
 from rules.referee import play, start
 from rules.state import State
+from rules.transcript import score, write_transcript
 
 __all__ = [
     "FIVE_ACES",
@@ -33,6 +35,7 @@ __all__ = [
     "Join",
     "Leave",
     "MalformedError",
+    "Odds",
     "OutOfTurnError",
     "RulesError",
     "Seats",
@@ -41,6 +44,9 @@ __all__ = [
     "State",
     "Throw",
     "hand_of",
+    "odds_for",
     "play",
+    "score",
     "start",
+    "write_transcript",
 ]

@@ -1,0 +1,44 @@
+"""Where settings, calibration and history live."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+@dataclass(frozen=True)
+class Home:
+    """Only names the places. Whoever writes to one makes its folder."""
+
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Home":
+        """`DICECUP_HOME`, or else the user's data folder."""
+        chosen = os.environ.get("DICECUP_HOME")
+        return cls(Path(chosen).expanduser().absolute() if chosen else user_data_path("dicecup", False))
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.toml"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "journal.sqlite"
+
+    @property
+    def rigs(self) -> Path:
+        return self.root / "rigs"
+
+    @property
+    def evidence(self) -> Path:
+        return self.root / "evidence"
+
+    @property
+    def voice(self) -> Path:
+        return self.root / "voice"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "daemon.lock"

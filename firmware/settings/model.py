@@ -1,0 +1,108 @@
+"""Every setting, with its default, its limits and its meaning."""
+
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct, structs, to_builtins
+
+from firmware.settings.pin import HASH_PATTERN, matches
+from rules import House
+
+NOT_FITTED = 0
+
+Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
+Pin = Annotated[int, Meta(ge=0, le=27, description="BCM number; 0 if not fitted")]
+MatSide = Annotated[float, Meta(ge=100, le=2000)]
+
+
+class Bar(Struct, frozen=True):
+    name: Annotated[Line, Meta(max_length=60, description="Shown on the display")] = ""
+    time_zone: Annotated[Line, Meta(description="Such as America/Chicago; empty for the system's")] = ""
+    drink_chips: Annotated[bool, Meta(description="Tally rounds won but not yet drunk")] = False
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """None stands for the system's zone, as it does in `datetime`."""
+        return ZoneInfo(self.time_zone) if self.time_zone else None
+
+
+class Display(Struct, frozen=True):
+    text_size: Literal["small", "medium", "large"] = "medium"
+    odds: Annotated[bool, Meta(description="Show the odds and the best farm in horses")] = False
+    bar_code: Annotated[bool, Meta(description='"36 in two" instead of "three sixes"')] = False
+    port: Annotated[int, Meta(ge=1024, le=65535, description="On this machine only")] = 8420
+
+
+class Sound(Struct, frozen=True):
+    volume: Annotated[int, Meta(ge=0, le=100)] = 80
+    mute: bool = False
+    device: Annotated[Line, Meta(max_length=200, description="An ALSA name from aplay -L")] = "default"
+    piper_voice: Annotated[Line, Meta(max_length=1000, description="An .onnx voice; empty for espeak-ng")] = (
+        ""
+    )
+
+
+class Camera(Struct, frozen=True):
+    kind: Literal["auto", "pi", "usb"] = "auto"
+    usb_index: Annotated[int, Meta(ge=0, le=63, description="Which webcam")] = 0
+    mains_hz: Annotated[Literal[50, 60], Meta(description="Exposure is matched to it, against flicker")] = 60
+
+
+class Gpio(Struct, frozen=True):
+    shake_pin: Pin = 17
+    stand_pin: Pin = 23
+    undo_pin: Pin = 24
+    lamp_pin: Pin = 25
+
+    def __post_init__(self) -> None:
+        users: dict[int, str] = {}
+        for key, pin in structs.asdict(self).items():
+            if pin != NOT_FITTED and users.setdefault(pin, key) != key:
+                raise ValueError(f"gpio.{users[pin]} and gpio.{key} are both {pin}. Give each its own pin.")
+
+
+class Sensor(Struct, frozen=True):
+    mounting: Annotated[Literal["cup", "mat", "none"], Meta(description="Where the shake switch is")] = "cup"
+
+
+class RigSizes(Struct, frozen=True):
+    mat_width_mm: MatSide = 400.0
+    mat_depth_mm: MatSide = 300.0
+    die_mm: Annotated[float, Meta(ge=8, le=40)] = 16.0
+    camera_mm: Annotated[float, Meta(ge=100, le=3000, description="From the lens down to the mat")] = 450.0
+
+
+class Keeping(Struct, frozen=True):
+    throws: Annotated[int, Meta(ge=0, le=10000, description="How many pictures to keep; 0 for none")] = 500
+    days: Annotated[int, Meta(ge=1, le=3650, description="How long before a picture expires")] = 14
+
+
+class Owner(Struct, frozen=True):
+    pin_hash: Annotated[str, Meta(pattern=HASH_PATTERN, description="See dicecup settings reset-pin")] = ""
+
+    @property
+    def has_pin(self) -> bool:
+        return bool(self.pin_hash)
+
+    def accepts(self, pin: str) -> bool:
+        """No PIN is accepted while none is set."""
+        return matches(pin, self.pin_hash)
+
+
+class Settings(Struct, frozen=True):
+    """Each field is a table of the file, and each setting has a dotted key such as `sound.volume`."""
+
+    house: House = House()
+    bar: Bar = Bar()
+    display: Display = Display()
+    sound: Sound = Sound()
+    camera: Camera = Camera()
+    gpio: Gpio = Gpio()
+    sensor: Sensor = Sensor()
+    rig: RigSizes = RigSizes()
+    evidence: Keeping = Keeping()
+    owner: Owner = Owner()
+
+    def public(self) -> dict[str, dict[str, Any]]:
+        """Plain tables of everything but the PIN's hash."""
+        return {table: values for table, values in to_builtins(self).items() if table != "owner"}

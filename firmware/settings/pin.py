@@ -1,0 +1,29 @@
+"""The owner's PIN, which is only ever stored as a salted hash."""
+
+import hashlib
+import hmac
+import re
+from secrets import token_hex
+
+from firmware.errors import BadInputError
+
+HASH_PATTERN = r"^(scrypt\$[0-9a-f]{32}\$[0-9a-f]{64})?$"
+_PIN = re.compile("[0-9]{4,8}")
+
+
+def hash_pin(pin: str) -> str:
+    if not _PIN.fullmatch(pin):
+        raise BadInputError("A PIN is 4 to 8 digits. Choose another.")
+    return _hashed(pin, token_hex(16))
+
+
+def matches(pin: str, pin_hash: str) -> bool:
+    if not (pin_hash and _PIN.fullmatch(pin)):
+        return False
+    return hmac.compare_digest(_hashed(pin, salt=pin_hash.split("$")[1]), pin_hash)
+
+
+def _hashed(pin: str, salt: str) -> str:
+    # 4 MB a guess, so that checking a PIN does not show in the daemon's memory.
+    key = hashlib.scrypt(pin.encode(), salt=bytes.fromhex(salt), n=2**12, r=8, p=4, dklen=32)
+    return f"scrypt${salt}${key.hex()}"

@@ -1,0 +1,76 @@
+"""The settings as TOML."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from firmware.errors import BadInputError
+from firmware.settings.keys import all_keys, settings_from, spelling, values_of
+from firmware.settings.model import Settings
+from firmware.store.files import NewerFormatError
+
+FORMAT = 1
+
+
+def parse_settings(data: bytes, path: Path, changes: Mapping[str, object] | None = None) -> Settings:
+    """The settings in a file's bytes. `changes` go on top before checking, so that they can mend it."""
+    try:
+        values = _values(data)
+        version = values.pop("version", FORMAT)
+        if type(version) is not int or version < 1:
+            raise BadInputError(f"The version cannot be {version!r}. Write version = {FORMAT}.")
+        if version <= FORMAT:
+            return settings_from({**values, **(changes or {})})
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from None
+    raise NewerFormatError(path, version, FORMAT)
+
+
+def write_settings(settings: Settings, old: bytes | None = None) -> bytes:
+    """Written into the `old` file, if there is a sound one, so that its comments and layout stay."""
+    import tomlkit  # Slow to import, and most runs only read.
+
+    document = tomlkit.parse(old.decode("utf-8-sig") if old else f"version = {FORMAT}\n")
+    document.setdefault(_as_spelt("version", document), FORMAT)
+    for name, value in values_of(settings).items():
+        table, field = name.split(".")
+        section = document.setdefault(_as_spelt(table, document), tomlkit.table())
+        field = _as_spelt(field, section)
+        if field not in section or section[field] != value:
+            section[field] = value
+            if not old:
+                key = all_keys()[name]
+                section.item(field).comment(key.help)
+    return tomlkit.dumps(document).encode()
+
+
+def _as_spelt(key: str, table: Mapping[str, object]) -> str:
+    return next((written for written in table if spelling(written) == key), key)
+
+
+def _values(data: bytes) -> dict[str, object]:
+    try:
+        document = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadInputError("It is not UTF-8 text. Save it again as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInputError(f'It is not TOML: {error}. Write key = value, with text in "quotes".') from None
+    if not document:
+        raise BadInputError("It is empty. Delete it to start from the defaults.")
+    values: dict[str, object] = {}
+    for name, value in _flattened(document):
+        if name in values:
+            raise BadInputError(f"{name} is set twice. Keep one.")
+        values[name] = value
+    return values
+
+
+def _flattened(document: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    for name, content in document.items():
+        if isinstance(content, dict):
+            yield from ((f"{spelling(name)}.{spelling(field)}", value) for field, value in content.items())
+        elif "." in name:
+            raise BadInputError(f"The key {name!r} is in quotes, so it is in no table. Take the quotes off.")
+        else:
+            yield spelling(name), content
