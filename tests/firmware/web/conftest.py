@@ -1,0 +1,43 @@
+import re
+
+import pytest
+
+from tests.firmware.web.chromium import CHROMIUM, chromium
+
+# Chromium notes every refusal in the console, even one that the page expects and shows.
+REFUSED = re.compile(r"Failed to load resource: the server responded with a status of (400|403|409|429)")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. The test fails if its console shows an error that `allow` does not match."""
+    errors = []
+    contexts = []
+
+    def visit(url, size=(800, 480), allow=REFUSED):
+        def note(message):
+            if message.type == "error" and not re.search(allow, message.text):
+                errors.append(f"{message.text} ({message.location['url']})")
+
+        viewport = {"width": size[0], "height": size[1]}
+        contexts.append(browser.new_context(viewport=viewport, has_touch=True, reduced_motion="reduce"))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("console", note)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.goto(url)
+        return page
+
+    yield visit
+    before_closing = list(errors)
+    for context in contexts:
+        context.close()
+    assert before_closing == []
