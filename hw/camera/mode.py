@@ -1,0 +1,64 @@
+"""What passes between the daemon and the camera's process."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, Protocol
+
+from hw.devices import Picture
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which camera to open. `auto` takes the Pi's, or a webcam where picamera2 is not installed."""
+
+    source: Literal["auto", "pi", "usb"] = "auto"
+    usb_index: int = 0
+    mains_hz: int = 60
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How a camera is set. The one stored with a calibration is held from then on.
+
+    Size, focus (`lens_position`, in 1/metres) and white balance stay fixed. Exposure and gain are only
+    a start: they move to keep the median of the picture at `grey`. Zero means unknown.
+    """
+
+    model: str
+    width: int
+    height: int
+    lens_position: float = 0.0
+    red_gain: float = 0.0
+    blue_gain: float = 0.0
+    grey: float = 0.0
+    exposure_us: int = 0
+    gain: float = 0.0
+
+    def stored(self) -> dict[str, str | int | float]:
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Mode | None":
+        """None for a calibration that was made from picture files."""
+        if "model" not in stored:
+            return None
+        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
+
+
+@dataclass(frozen=True)
+class Shot:
+    t_s: float
+    small: Picture
+    mode: Mode
+
+
+class Driver(Protocol):
+    """A camera, inside its own process. Any of these calls may hang."""
+
+    def shoot(self, held: Mode | None) -> Shot:
+        """The newest frame. With nothing `held`, focus, white balance and brightness find their own level."""
+
+    def full(self) -> Picture:
+        """The last shot in full: B,G,R, or R,G,B,X if it has four channels."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,166 @@
+"""Camera Modules 2, 3 and 3 Wide, through picamera2."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from hw.camera.exposure import Meter, median_grey
+from hw.camera.mode import Mode, Shot
+from hw.devices import DeviceError, Picture, small_size
+
+# The modes that see the whole sensor at 30 frames a second or more. Smaller ones crop the view.
+FULL_VIEW = {"imx219": (1640, 1232), "imx708": (2304, 1296)}
+FULL_FORMAT = "XBGR8888"  # Bytes R,G,B,X.
+SMALL_FORMAT = "YUV420"  # The only kind that a Pi 4 gives as the second stream.
+FRAME_US = 33_333
+BUFFERS = 4  # One held for `full`, one queued by picamera2, two being filled.
+DEADLINE_S = 1.5
+FIRST_LIGHT = 30_000.0
+MANUAL_FOCUS, CONTINUOUS_FOCUS = 0, 2
+
+RESEAT = "Switch off, press the ribbon cable home at both ends, and switch on again."
+
+
+class PiCamera:
+    def __init__(self, mains_hz: int, held: Mode | None) -> None:
+        self._camera, self._model = _open()
+        self._request: Any = None
+        try:
+            self._start(mains_hz, held)
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, mains_hz: int, held: Mode | None) -> None:
+        held = self._own(held)
+        self._size = (held.width, held.height) if held else _full_view(self._model)
+        self._small_size = small_size(*self._size)
+        streams = {
+            "main": {"size": self._size, "format": FULL_FORMAT},
+            "lores": {"size": self._small_size, "format": SMALL_FORMAT},
+        }
+        sensor = {"output_size": self._size, "bit_depth": 10}
+        self._camera.configure(
+            self._camera.create_video_configuration(**streams, sensor=sensor, buffer_count=BUFFERS)
+        )
+        self._require_granted({**streams, "sensor": sensor})
+        self._meter = Meter(mains_hz, (held.exposure_us * held.gain if held else 0) or FIRST_LIGHT)
+        self._set({"FrameDurationLimits": (FRAME_US, FRAME_US)})
+        self._expose()
+        self._hold(held)
+        self._camera.start()
+
+    def _own(self, held: Mode | None) -> Mode | None:
+        """Another model's settings mean nothing to this one."""
+        return held if held and held.model == self._model else None
+
+    def _require_granted(self, asked: dict[str, dict[str, Any]]) -> None:
+        # libcamera adjusts what it cannot do, and says nothing. Only a Pi's own cameras report a sensor mode.
+        granted = self._camera.camera_configuration()
+        for part, wishes in asked.items():
+            for key, wish in wishes.items():
+                if granted[part] and granted[part][key] != wish:
+                    raise DeviceError(
+                        "unsupported",
+                        f"The camera gave {part} {key} {granted[part][key]} instead of {wish}.",
+                        "Use a Camera Module 2, 3 or 3 Wide, and run the set-up again.",
+                    )
+
+    def _set(self, controls: dict[str, object]) -> None:
+        # A control that the camera lacks raises, and Module 2 has no focus motor.
+        offered = self._camera.camera_controls
+        self._camera.set_controls({name: value for name, value in controls.items() if name in offered})
+
+    def _expose(self) -> None:
+        self._set({"ExposureTime": self._meter.exposure.time_us, "AnalogueGain": self._meter.exposure.gain})
+
+    def _hold(self, held: Mode | None) -> None:
+        self._held = held
+        if held is None:
+            self._set({"AwbEnable": True, "AfMode": CONTINUOUS_FOCUS})
+            return
+        self._set({"AfMode": MANUAL_FOCUS, "LensPosition": held.lens_position})
+        if held.red_gain:
+            self._set({"AwbEnable": False, "ColourGains": (held.red_gain, held.blue_gain)})
+
+    def shoot(self, held: Mode | None) -> Shot:
+        if (held := self._own(held)) != self._held:
+            self._hold(held)
+        self._release()
+        try:
+            self._request = self._camera.capture_request(wait=DEADLINE_S)
+        except TimeoutError:
+            raise DeviceError("stalled", f"The camera sent no picture for {DEADLINE_S} s.", RESEAT) from None
+        width, height = self._small_size
+        small = np.ascontiguousarray(self._request.make_array("lores")[:height, :width])
+        said = self._request.get_metadata()
+        t_s = _exposed_s(said)
+        if self._meter.see(t_s, small, held.grey if held else 0):
+            self._expose()
+        red, blue = said.get("ColourGains", (0.0, 0.0))
+        mode = Mode(
+            self._model,
+            *self._size,
+            lens_position=said.get("LensPosition", 0.0),
+            red_gain=red,
+            blue_gain=blue,
+            grey=median_grey(small),
+            exposure_us=said.get("ExposureTime", 0),
+            gain=said.get("AnalogueGain", 0.0),
+        )
+        return Shot(t_s, small, mode)
+
+    def full(self) -> Picture:
+        picture: Picture = self._request.make_array("main")
+        return picture
+
+    def _release(self) -> None:
+        # A request that is kept starves the stream.
+        request, self._request = self._request, None
+        if request:
+            request.release()
+
+    def close(self) -> None:
+        self._release()
+        # A capture that timed out is still queued, and `stop` would wait behind it for ever.
+        self._camera.cancel_all_and_flush()
+        self._camera.stop()
+        self._camera.close()
+
+
+def _exposed_s(metadata: dict[str, Any]) -> float:
+    """The sensor's own time, unless it is plainly on another clock than the shake switch's."""
+    now_s = time.monotonic()
+    exposed_s: float = metadata.get("SensorTimestamp", 0) / 1e9
+    return exposed_s if 0 <= now_s - exposed_s < 1 else now_s
+
+
+def _full_view(model: str) -> tuple[int, int]:
+    sensor = model.partition("_")[0]
+    if sensor not in FULL_VIEW:
+        raise DeviceError("unsupported", f"The camera is a {model}.", "Use a Camera Module 2, 3 or 3 Wide.")
+    return FULL_VIEW[sensor]
+
+
+def _open() -> tuple[Any, str]:
+    try:
+        from picamera2 import Picamera2
+    except (ImportError, ValueError) as error:
+        # The ValueError is a numpy that pip has put in place of apt's.
+        raise DeviceError(
+            "no_driver", f"picamera2 does not load: {error}.", "Run the installer again."
+        ) from error
+    # Asking first tells absent from busy, which picamera2 raises alike. It lists webcams last.
+    cameras = [camera for camera in Picamera2.global_camera_info() if "/usb" not in camera["Id"]]
+    if not cameras:
+        raise DeviceError("absent", "No camera module is connected.", RESEAT)
+    try:
+        return Picamera2(0), cameras[0]["Model"]
+    except RuntimeError as error:
+        reason = str(error.__cause__ or error)
+        if "busy" in reason.lower():
+            raise DeviceError(
+                "busy", "Another program is using the camera.", "Close it, or restart the table."
+            ) from error
+        raise DeviceError("died", f"The camera did not open: {reason}.", RESEAT) from error

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from hw.camera.exposure import Meter, flicker_free, median_grey
+
+
+class Room:
+    """A mat with five white dice on it, seen at 10 frames a second."""
+
+    def __init__(self, mat=0.18, grey=0):
+        self.scene = np.full((240, 320), mat)
+        self.scene[100:110, 100:150] = 0.8
+        self.light, self.grey, self.t_s, self.changes = 1.0, grey, 0.0, 0
+        self.meter = Meter(60, 30_000)
+
+    def picture(self, scene):
+        gathered = scene * self.light * self.meter.exposure.light / 30_000
+        return np.clip(255 * gathered ** (1 / 2.2), 0, 255).astype(np.uint8)
+
+    def run(self, seconds, *, hand=False):
+        for step in range(round(seconds * 10)):
+            scene = self.scene.copy()
+            if hand:
+                scene[:, step % 4 * 60 :][:, :140] = 0.5
+            self.t_s += 0.1
+            self.changes += self.meter.see(self.t_s, self.picture(scene), self.grey)
+        return self.picture(self.scene)
+
+
+@pytest.mark.parametrize("mains_hz", [50, 60])
+@pytest.mark.parametrize("light", [10_000, 33_000, 41_000, 90_000, 350_000])
+def test_any_bar_light_gets_whole_flickers(mains_hz, light):
+    exposure = flicker_free(light, mains_hz)
+    flickers = exposure.time_us * 2 * mains_hz / 1e6
+
+    assert flickers == pytest.approx(round(flickers), abs=1e-3)
+    assert exposure.light == pytest.approx(light)
+    assert exposure.time_us < 33_333
+
+
+def test_white_dice_on_a_black_mat_are_not_burnt_out():
+    room = Room(mat=0.02)
+    room.light = 6
+
+    assert 190 < room.run(4).max() < 255
+
+
+@pytest.mark.parametrize("light", [0.45, 2.2])
+def test_the_rooms_light_is_followed_but_never_during_a_throw(light):
+    room = Room(grey=117)
+    room.run(1)
+    room.light = light
+    room.run(20, hand=True)
+    room.run(3)
+    assert room.changes == 0
+
+    assert median_grey(room.run(2)) == pytest.approx(117, abs=6)
+
+
+def test_a_table_that_is_never_still_is_not_left_in_the_dark():
+    room = Room(grey=117)
+    room.light = 0.1
+
+    assert median_grey(room.run(12, hand=True)) > 90
+
+
+def test_steady_light_changes_nothing():
+    room = Room(grey=117)
+    room.light = 1.1
+    room.run(30)
+
+    assert room.changes == 0
