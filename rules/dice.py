@@ -1,7 +1,6 @@
 """Faces of dice, and how people write them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from rules.errors import MalformedError
@@ -46,4 +45,8 @@ def without(faces: Faces, taken: Faces) -> Faces:
     >>> without((1, 1, 5, 6), (1, 6))
     (1, 5)
     """
-    return tuple(sorted((Counter(faces) - Counter(taken)).elements()))
+    rest = list(faces)
+    for face in taken:
+        if face in rest:
+            rest.remove(face)
+    return tuple(rest)

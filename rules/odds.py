@@ -19,6 +19,9 @@ from rules.words import counted_dice
 # Sums of the same chances in another order differ by rounding, which must not choose the farm.
 _SAME_CHANCE = 1e-12
 
+# In how many ways the dice can fall so as to offer each set of farms.
+_Choices = Counter[tuple[Faces, ...]]
+
 
 @dataclass(frozen=True)
 class Odds:
@@ -64,8 +67,6 @@ def odds(
         raise IllegalError(f"There is no shake {shake} when the pace is {pace}. Give 1 to {pace}.")
     if fault := farm_fault(dice, farmed, (), house):
         raise FarmError(fault)
-    if farmed and shake == 1:
-        raise FarmError("Nothing is farmed before the first shake. Say which shake this is: 2 or 3.")
     if beat == FIVE_ACES and house.five_aces == "sixes":
         beat = FIVE_SIXES
     player, hand = _player(house, beat, pace), hand_of(dice, house, farmed)
@@ -100,17 +101,19 @@ class _Player:
     def shaking(self, farm: Faces, shakes: int) -> float:
         """The chance of winning if the rest are shaken now, with `shakes` already used."""
         if (farm, shakes) not in self._chances:
-            self._chances[farm, shakes] = sum(
-                chance * self._best(hand, farms, shakes + 1)
-                for chance, hand, farms in _outcomes(farm, self._house)
-            )
+            outcomes = _outcomes(farm, self._house)
+            wins = sum(self._wins(hand, choices, shakes + 1) for hand, choices in outcomes.items())
+            self._chances[farm, shakes] = wins / len(SIDES) ** (DICE - len(farm))
         return self._chances[farm, shakes]
 
-    def _best(self, hand: Hand, farms: tuple[Faces, ...], shakes: int) -> float:
+    def _wins(self, hand: Hand, choices: _Choices, shakes: int) -> float:
         standing = self.standing(hand, shakes)
         if self.must_stand(hand, shakes):
-            return standing
-        return max(standing, *(self.shaking(farm, shakes) for farm in farms))
+            return standing * choices.total()
+        return sum(
+            ways * max(standing, *[self.shaking(farm, shakes) for farm in farms])
+            for farms, ways in choices.items()
+        )
 
 
 def _player(house: House, beat: Hand | None, pace: int) -> _Player:
@@ -131,14 +134,13 @@ def _solved(
 
 
 @cache
-def _outcomes(farm: Faces, house: House) -> tuple[tuple[float, Hand, tuple[Faces, ...]], ...]:
-    """What a shake can bring, throws that leave the same hand and the same choice of farms taken together."""
-    ways: Counter[tuple[Hand, tuple[Faces, ...]]] = Counter()
-    for thrown, orders in _throws(DICE - len(farm)):
+def _outcomes(farm: Faces, house: House) -> dict[Hand, _Choices]:
+    """Each hand that a shake can bring, with the farms that may follow it."""
+    outcomes: dict[Hand, _Choices] = {}
+    for thrown, ways in _throws(DICE - len(farm)):
         dice = tuple(sorted(farm + thrown))
-        ways[hand_of(dice, house, farm), legal_farms(dice, farm, house)] += orders
-    total = ways.total()
-    return tuple((count / total, hand, farms) for (hand, farms), count in ways.items())
+        outcomes.setdefault(hand_of(dice, house, farm), Counter())[legal_farms(dice, farm, house)] += ways
+    return outcomes
 
 
 def _throws(count: int) -> Iterator[tuple[Faces, int]]:
