@@ -1,0 +1,1 @@
+"""What is kept on the card: the journal, history, evidence pictures and backups."""

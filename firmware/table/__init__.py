@@ -1,0 +1,1 @@
+"""The table: it alone turns throws and commands into the rules' actions."""
