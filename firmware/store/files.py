@@ -7,6 +7,8 @@ from secrets import token_hex
 
 from firmware.errors import BadInputError
 
+DRAFT = ".draft"
+
 
 class NewerFormatError(BadInputError):
     """A later dicecup wrote it. It is refused and left untouched."""
@@ -21,7 +23,7 @@ class NewerFormatError(BadInputError):
 def write_durably(path: Path, data: bytes) -> None:
     """After a power cut or an `OSError` the file is whole: either as it was, or holding `data`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{token_hex(4)}.draft")
+    draft = path.with_name(f".{token_hex(4)}{DRAFT}")
     try:
         with draft.open("xb") as file:
             file.write(data)

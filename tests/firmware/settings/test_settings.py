@@ -1,0 +1,252 @@
+import os
+import random
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from firmware.errors import BadInputError
+from firmware.home import Home
+from firmware.settings import Settings, SettingsFile, read_settings
+from firmware.settings.file import change_settings
+from firmware.settings.keys import all_keys
+from firmware.settings.text import parse_settings, write_settings
+from firmware.store.files import NewerFormatError
+from rules import House
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+TYPED = """# The back room's table.
+[house]
+pace_from = "3"
+ace_needed = "no"
+[sound]
+volume = 40  # Any louder and the neighbours ring.
+mute = true
+[bar]
+time_zone = "America/Chicago"
+"""
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path)
+
+
+@contextmanager
+def full_disk():
+    """The kernel refuses to grow any file, as it does on a full card."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def names(home):
+    return sorted(path.name for path in home.root.iterdir())
+
+
+def test_with_no_file_the_defaults_apply_and_nothing_is_written(home):
+    assert read_settings(home) == SettingsFile(home).current == Settings()
+    assert names(home) == []
+
+
+def test_the_first_format_still_opens():
+    path = FIXTURES / "settings-1.toml"
+    found = parse_settings(path.read_bytes(), path)
+    assert (found.house, found.bar.name) == (House(pace_from="3"), 'Zoë\'s "Tap" 🎲')
+    assert (found.sound.volume, found.gpio.lamp_pin, found.rig.die_mm) == (40, 0, 19)
+    assert (found.bar.zone.key, found.bar.drink_chips) == ("America/Chicago", True)
+    assert found.owner.accepts("2580")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + TYPED,
+        TYPED.replace("\n", "\r\n\r\n"),
+        TYPED.upper(),
+        TYPED.replace(" = ", "\t=").replace("[", "  [ "),
+        TYPED.replace("_", "-"),
+        TYPED.replace('"3"', "3").replace('"no"', "false").replace("= 40", '= " 40"').replace("true", '"On"'),
+        'house.pace_from = 3\nhouse.ace_needed = "no"\nbar.time_zone = "america/chicago"\n'
+        "sound = {volume = 40, mute = true}",
+    ],
+)
+def test_as_people_save_it(home, text):
+    home.settings.write_bytes(text.replace("= TRUE", "= true").encode())
+    expected = parse_settings(TYPED.encode(), home.settings)
+    assert read_settings(home) == expected
+    change_settings(home, {"sound.volume": 41, "sound.device": "hdmi", "display.odds": True})
+    change_settings(home, {"sound.volume": 40, "sound.device": "default", "display.odds": False})
+    assert read_settings(home) == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"[sound]\nvolme = 3", "'sound.volme'. Did you mean sound.volume"),
+        (b"[suond]\nvolume = 3", "Did you mean sound.volume"),
+        (b"[bar]\nvolume = 3", "Did you mean sound.volume"),
+        (b"volume = 3", "Did you mean sound.volume"),
+        (b"[sound]\nvolume = 101", "sound.volume cannot be '101'. Use a whole number from 0 to 100"),
+        (b"[sound]\nvolume = 3\nVolume = 4", "sound.volume is set twice"),
+        (b"[house]\nfarm = 'open'", "house.farm cannot be 'open'. Use free or locked"),
+        (b"[house]\nfarm = free", "not TOML.*line 2"),
+        (b"[bar]\ntime_zone = 'Chicgo'", "such as America/Chicago"),
+        (b"[gpio]\nlamp_pin = 17", "gpio.shake_pin and gpio.lamp_pin are both 17"),
+        (b"[owner]\npin_hash = '1234'", "reset-pin"),
+        (b"version = 'one'", "Write version = 1"),
+        ("[bar]".encode("utf-16"), "not UTF-8"),
+        (b"", "is empty"),
+    ],
+)
+def test_a_mistake_is_named_with_its_cure(home, data, message):
+    home.settings.write_bytes(data)
+    with pytest.raises(BadInputError, match=f"settings.toml: .*{message}"):
+        read_settings(home)
+    assert names(home) == ["settings.toml"]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(
+    st.sampled_from(sorted(all_keys())),
+    st.text() | st.integers() | st.floats() | st.booleans() | st.none() | st.lists(st.integers()),
+)
+def test_any_value_is_refused_or_survives_the_file(key, value):
+    try:
+        chosen = parse_settings(b"version = 1", Path(), {key: value})
+    except BadInputError as error:
+        assert key in str(error)
+    else:
+        assert parse_settings(write_settings(chosen), Path()) == chosen
+
+
+def test_saving_keeps_comments(home):
+    home.settings.write_text(TYPED)
+    SettingsFile(home).update({"sound.volume": 35})
+    assert "volume = 35  # Any louder" in home.settings.read_text()
+    assert "# The back room's table." in home.settings.read_text()
+
+
+def test_changes_apply_together_or_not_at_all(home):
+    file = SettingsFile(home)
+    with pytest.raises(BadInputError):
+        file.update({"sound.volume": 10, "gpio.stand_pin": 24})
+    assert file.current == read_settings(home) == Settings()
+    assert file.update({"gpio.stand_pin": 24, "gpio.undo_pin": 23}) == read_settings(home)
+
+
+def test_the_daemon_and_the_shell_keep_each_others_changes(home):
+    file = SettingsFile(home)
+    change_settings(home, {"bar.name": "The Spot"})
+    assert (file.refresh(), file.refresh(), file.current.bar.name) == (True, False, "The Spot")
+    change_settings(home, {"sound.mute": "yes"})
+    file.update({"sound.volume": 5})
+    assert (read_settings(home).sound.mute, read_settings(home).sound.volume) == (True, 5)
+
+
+def test_the_pin_is_stored_only_as_a_salted_hash(home):
+    file = SettingsFile(home)
+    assert not file.current.owner.accepts("")
+    first, owner = file.set_pin("73915046").owner, file.set_pin("73915046").owner
+    assert (owner.accepts("73915046"), owner.accepts("7391"), first == owner) == (True, False, False)
+    assert "73915046" not in home.settings.read_text()
+    assert "scrypt" not in str(file.current.public())
+    with pytest.raises(BadInputError, match="4 to 8 digits"):
+        file.set_pin("12a4")
+    with pytest.raises(BadInputError, match="cannot be set by hand"):
+        file.update({"Owner.Pin-Hash": ""})
+    assert not file.set_pin(None).owner.has_pin
+
+
+@pytest.mark.parametrize("damage", [b"", b"\0" * 900, b"[sound]\nvolme = 3"])
+def test_a_damaged_file_is_kept_aside_and_the_last_good_copy_used(home, damage):
+    good = SettingsFile(home).update({"bar.name": "The Spot"})
+    home.settings.write_bytes(damage)
+    file = SettingsFile(home)
+    assert file.current == read_settings(home) == good
+    assert "kept aside; using the last good copy" in file.notice
+    assert (home.root / "settings.toml.damaged-1").read_bytes() == damage
+
+
+def test_with_no_good_copy_the_defaults_are_used(home):
+    home.settings.write_text("?")
+    file = SettingsFile(home)
+    assert (file.current, "using the defaults" in file.notice) == (Settings(), True)
+
+
+def test_a_newer_file_is_refused_and_left_untouched(home):
+    file, newer = SettingsFile(home), b"version = 2\n[jukebox]\nsong = 1"
+    home.settings.write_bytes(newer)
+    for attempt in (
+        lambda: SettingsFile(home),
+        lambda: read_settings(home),
+        lambda: file.update({"sound.volume": 1}),
+        lambda: change_settings(home, {"sound.volume": 1}),
+    ):
+        with pytest.raises(NewerFormatError, match="format 2"):
+            attempt()
+    assert (home.settings.read_bytes(), names(home)) == (newer, ["settings.toml"])
+
+
+def test_on_a_full_disk_a_change_applies_and_is_saved_when_there_is_room(home):
+    file = SettingsFile(home)
+    before = file.update({"sound.volume": 10})
+    with full_disk():
+        file.update({"sound.volume": 20})
+        with pytest.raises(BadInputError, match="cannot be written"):
+            change_settings(home, {"sound.volume": 30})
+    assert (file.current.sound.volume, file.unsaved, read_settings(home)) == (20, True, before)
+    assert (file.refresh(), file.unsaved, read_settings(home).sound.volume) == (True, False, 20)
+    assert names(home) == ["settings.toml", "settings.toml.last-good"]
+
+
+def test_a_damaged_file_is_not_overwritten_until_it_can_be_kept(home):
+    good = SettingsFile(home).update({"sound.volume": 10})
+    home.settings.write_text("nothing like settings")
+    with full_disk():
+        file = SettingsFile(home)
+    assert (file.current, home.settings.read_text()) == (good, "nothing like settings")
+    file.refresh()
+    assert (home.root / "settings.toml.damaged-1").read_text() == "nothing like settings"
+    assert read_settings(home) == good
+
+
+def save_until_killed(home, after_calls):
+    """Saves twice in a process that is killed at one of the calls that writing a file makes."""
+    script = f"""
+import os, signal, sys
+from firmware.home import Home
+from firmware.settings import SettingsFile
+
+def count(frame, event, arg, calls=iter(range({after_calls}))):
+    if frame.f_code.co_name == "write_durably" and next(calls, None) is None:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+file = SettingsFile(Home.find())
+sys.setprofile(count)
+while True:
+    print(file.update({{"sound.volume": file.current.sound.volume + 1}}).sound.volume, flush=True)
+"""
+    environment = {**os.environ, "DICECUP_HOME": str(home.root)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == -signal.SIGKILL, done.stderr
+    return [int(line) for line in done.stdout.split()]
+
+
+def test_killed_while_saving_the_file_is_the_old_one_or_the_new(home):
+    volume = SettingsFile(home).update({"sound.volume": 0}).sound.volume
+    for after_calls in random.Random(1).sample(range(40), 8):
+        shown = max([volume, *save_until_killed(home, after_calls)])
+        file = SettingsFile(home)
+        volume = file.current.sound.volume
+        assert (volume in (shown, shown + 1), file.notice) == (True, "")
+    assert volume > 0
