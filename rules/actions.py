@@ -72,4 +72,6 @@ class Concede:
     player: str
 
 
-Action = Throw | Farm | Stand | Foul | Skip | Join | Leave | Seats | Concede
+# What only the player who is up can do.
+InTurn = Throw | Farm | Stand | Foul | Skip
+Action = InTurn | Join | Leave | Seats | Concede

@@ -83,19 +83,18 @@ def write_names(names: tuple[str, ...]) -> str:
     return ", ".join(map(write_name, names))
 
 
-def write_action(action: Action, up: str) -> str:
-    prefix = f"{write_name(up)}:"
+def write_action(action: Action) -> str:
     match action:
         case Throw(faces):
-            return f"{prefix} {write_dice(faces)}"
+            return write_dice(faces)
         case Farm(faces):
-            return f"{prefix} keep {write_dice(faces)}".rstrip()
+            return f"keep {write_dice(faces)}".rstrip()
         case Stand():
-            return f"{prefix} stand"
+            return "stand"
         case Foul(code):
-            return f"{prefix} foul {code}"
+            return f"foul {code}"
         case Skip():
-            return f"{prefix} skip"
+            return "skip"
         case Join(player, neighbour):
             return f"join {write_name(player)} after {write_name(neighbour)}"
         case Leave(player):

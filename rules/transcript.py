@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from rules.actions import Action, Concede, Foul, Join, Leave, Seats, Stand, Throw
+from rules.actions import Action, Foul, InTurn, Stand, Throw
 from rules.errors import MalformedError, OutOfTurnError, RulesError
+from rules.events import Event
 from rules.house import House
 from rules.names import name_key
 from rules.notation import (
@@ -26,7 +27,7 @@ from rules.words import nearest, quoted
 
 MAX_LINE = 2000
 
-_WORTH_A_COMMENT = ("turn", "out", "tie", "horse", "horse_apiece", "lost")
+_ECHOES = ("toss", "farm", "foul", "five_aces", "join", "leave", "seats")
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,17 @@ def write_transcript(
         lines.append(f"house: {house}")
     lines.append("")
     for action in actions:
-        line = write_action(action, state.up or "")
+        line = write_action(action)
+        if state.up and isinstance(action, InTurn):
+            line = f"{write_name(state.up)}: {line}"
         state, events = play(state, action)
-        calls = ". ".join(event.call for event in events if event.kind in _WORTH_A_COMMENT)
-        lines.append(f"{line:<24}  # {calls}" if calls else line)
+        lines.append(f"{line:<24}  # {calls}" if (calls := calls_of(events)) else line)
     return "\n".join(lines) + "\n"
+
+
+def calls_of(events: Iterable[Event]) -> str:
+    """The calls on one action, less those that only repeat it."""
+    return ". ".join(event.call for event in events if event.kind not in _ECHOES)
 
 
 @contextmanager
@@ -131,12 +138,7 @@ def _start(headers: dict[str, _Line], lines: list[_Line]) -> State:
 def _play(state: State, line: _Line) -> State:
     speaker = None if line.label is None else _speaker(state, parse_name(line.label), line.text)
     action = parse_action(line.text, speaker)
-    if (
-        speaker
-        and state.up
-        and speaker != state.up
-        and not isinstance(action, Join | Leave | Seats | Concede)
-    ):
+    if speaker and state.up and speaker != state.up and isinstance(action, InTurn):
         state = _pass_the_cup(state, speaker, action)
     return play(state, action)[0]
 
