@@ -1,0 +1,7 @@
+"""From frames and the sensor's edges to throws. docs/watching.md tells how."""
+
+from firmware.watch.landing import Call
+from firmware.watch.sensor import SensorHealth
+from firmware.watch.watcher import Watcher
+
+__all__ = ["Call", "SensorHealth", "Watcher"]

@@ -1,0 +1,81 @@
+"""Finds the cup in the small stream by its shape alone: from above, nothing about a hand is so round."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from firmware.watch.motion import Glimpse, Grid
+
+# The radius of a cup's base as it appears against the mat, which it stands about 90 mm above.
+RADIUS_MM = (28, 66)
+ROUND = 0.5  # Cups in a hand score about 0.75, and fists up to 0.4.
+CANDIDATES = 4
+FAINT_EDGE = 12  # The slope, in Sobel units of tone, below which an edge's direction is mostly noise.
+
+_ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+_COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+# Every shift of a circle's x, y and radius by up to a pixel or two.
+_NUDGES = np.stack(np.meshgrid([-1.2, 0, 1.2], [-1.2, 0, 1.2], [-1, 0, 1]), axis=-1).reshape(-1, 3)
+
+
+@dataclass(frozen=True)
+class Cup:
+    """A rim, in pixels of the small stream, and the frame that shows it."""
+
+    x: float
+    y: float
+    radius: float
+    seen: Glimpse
+
+    def covers(self, x: float, y: float) -> bool:
+        # The lip is wider than the base and, off the camera's axis, not straight under it.
+        return math.hypot(x - self.x, y - self.y) < 1.3 * self.radius
+
+    def stands_in(self, glimpse: Glimpse) -> bool:
+        return _best_fit(_slopes(glimpse.tone), np.array([self.x, self.y, self.radius]))[0] > 0.8 * ROUND
+
+
+def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_mm: float) -> list[Cup]:
+    """The rims whose centres may lie in a box (left, top, right, bottom), roundest first."""
+    least, most = (round(mm * px_per_mm) for mm in RADIUS_MM)
+    left, top = (max(0, int(v) - most) for v in box[:2])
+    part = glimpse.tone[top : int(box[3]) + most, left : int(box[2]) + most]
+    circles = cv2.HoughCircles(
+        cv2.GaussianBlur(part, (3, 3), 0), cv2.HOUGH_GRADIENT, 1.5, least / 2,
+        param1=2 * FAINT_EDGE, param2=least, minRadius=least, maxRadius=most,
+    )  # fmt: skip
+    if circles is None:
+        return []
+    slopes = _slopes(part)
+    fits = []
+    for x, y, _ in circles[0, :CANDIDATES]:
+        # A cup shows several rings (seam, base, lip), and Hough's radius may fall between them.
+        rings = np.array([(x, y, radius) for radius in range(least, most + 1)])
+        fits.append(_best_fit(slopes, rings[_roundness(slopes, rings).argmax()]))
+    fits.sort(key=lambda fit: -fit[0])
+    return [Cup(x + left, y + top, radius, glimpse) for score, (x, y, radius) in fits if score > ROUND]
+
+
+def _slopes(tone: Grid) -> tuple[Grid, Grid]:
+    across, down = cv2.spatialGradient(tone)
+    return across, down
+
+
+def _best_fit(slopes: tuple[Grid, Grid], circle: Grid) -> tuple[float, Grid]:
+    circles = circle + _NUDGES
+    scores = _roundness(slopes, circles)
+    return float(scores.max()), circles[scores.argmax()]
+
+
+def _roundness(slopes: tuple[Grid, Grid], circles: Grid) -> Grid:
+    """For each circle: 1 if edges follow it all the way round, about 0 if they lie anyhow."""
+    height, width = slopes[0].shape
+    xs = np.clip(np.rint(circles[:, :1] + circles[:, 2:] * _COS), 0, width - 1).astype(int)
+    ys = np.clip(np.rint(circles[:, 1:2] + circles[:, 2:] * _SIN), 0, height - 1).astype(int)
+    across, down = (slope[ys, xs].astype(np.float32) for slope in slopes)
+    outward, sideways = across * _COS + down * _SIN, down * _COS - across * _SIN
+    following = np.clip((outward**2 - 3 * sideways**2) / (across**2 + down**2 + FAINT_EDGE**2), -0.5, 1)
+    scores: Grid = following.mean(axis=1)
+    return scores

@@ -1,0 +1,72 @@
+"""One reading of the full picture, laid over the small stream."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from firmware.throw import SeenDie
+from firmware.watch.motion import STILL_S, Glimpse, Motion
+from hw.devices import Picture
+from vision import Die, Reading
+
+SAME_PLACE = 0.25  # In widths of a die.
+
+
+@dataclass(frozen=True)
+class Look:
+    """`dice` are in pixels of the small stream, and one that was moving is not sure."""
+
+    reading: Reading
+    picture: Picture
+    glimpse: Glimpse
+    dice: tuple[Die, ...]
+    resting: tuple[Die, ...]
+
+    @classmethod
+    def of(cls, reading: Reading, picture: Picture, motion: Motion) -> "Look":
+        shrink = motion.now.detail.shape[1] / picture.shape[1]
+        dice, resting = [], []
+        for die in (scaled(die, shrink) for die in reading.dice):
+            if motion.still_s(die.x, die.y, die.size / 2) >= STILL_S:
+                resting.append(die)
+                dice.append(die)
+            else:
+                dice.append(replace(die, sure=False, note="it was still moving"))
+        return cls(reading, picture, motion.now, tuple(dice), tuple(resting))
+
+    @property
+    def t_s(self) -> float:
+        return self.glimpse.t_s
+
+    @property
+    def at_rest(self) -> bool:
+        return len(self.resting) == len(self.dice)
+
+    def seen(self, dice: Iterable[Die]) -> tuple[SeenDie, ...]:
+        """Those dice as the table is told of them: by face, in pixels of the full picture."""
+        grow = self.picture.shape[1] / self.glimpse.detail.shape[1]
+        return tuple(
+            SeenDie(die.face, die.x, die.y, die.size, die.confidence, die.lie != "flat" or not die.sure)
+            for die in sorted((scaled(die, grow) for die in dice), key=lambda die: die.face)
+        )
+
+
+def scaled(die: Die, factor: float) -> Die:
+    return replace(die, x=die.x * factor, y=die.y * factor, size=die.size * factor)
+
+
+def same_place(one: Die, other: Die) -> bool:
+    return math.hypot(one.x - other.x, one.y - other.y) < SAME_PLACE * one.size
+
+
+def twin_of(die: Die, others: Iterable[Die]) -> Die | None:
+    """The same die, unmoved, in another look. A doubtful face does not make it another die."""
+    for other in others:
+        if same_place(die, other) and (die.face == other.face or not (die.sure and other.sure)):
+            return other
+    return None
+
+
+def faces_of(dice: Iterable[Die]) -> Counter[int]:
+    return Counter(die.face for die in dice)

@@ -1,0 +1,97 @@
+"""Remembers which dice lie on the mat between looks, and notices when they are picked up."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from firmware.watch.look import Look, faces_of, twin_of
+from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, looks_alike
+from vision import Die
+
+DICE = 5
+NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
+HIDDEN_S = 2.0
+STRANGER_S = 1.5
+
+
+@dataclass(frozen=True)
+class Lying:
+    """A die, how it looked when last read, and the time from which it is an old acquaintance."""
+
+    die: Die
+    detail: Grid
+    known_s: float
+
+
+class Mat:
+    """A die that is merely out of sight, under a hand or the cup, still lies here."""
+
+    def __init__(self, motion: Motion, empty: Grid) -> None:
+        self._motion = motion
+        self.empty = empty
+        self.lying: list[Lying] = []
+        self.gone: list[Die] = []
+        self.counted: Counter[int] = Counter()
+        self.changed_s = self.emptied_s = motion.now.t_s
+
+    @property
+    def dice(self) -> list[Die]:
+        return [lying.die for lying in self.lying]
+
+    def count(self, look: Look, dice: tuple[Die, ...]) -> None:
+        """These dice have been ruled on. Whatever happens to them from now on is handling."""
+        self.lying = [Lying(die, look.glimpse.detail, look.t_s) for die in dice]
+        self.counted, self.gone = faces_of(dice), []
+
+    def all_counted(self, look: Look) -> bool:
+        return faces_of(die for die in look.resting if die.sure) <= self.counted
+
+    def unseen(self, look: Look) -> list[Lying]:
+        return [lying for lying in self.lying if not twin_of(lying.die, look.dice)]
+
+    def take(self, look: Look) -> None:
+        # Dice of no known throw may be the first of a throw that is still being uncovered.
+        known_s = look.t_s + (0 if self.all_counted(look) else STRANGER_S)
+        before = {lying.die: lying for lying in self.lying}
+        hidden, lying = self.unseen(look), []
+        for die in look.resting:
+            if twin := twin_of(die, before):
+                lying.append(Lying(die if die.sure else twin, look.glimpse.detail, before[twin].known_s))
+                continue
+            lying.append(Lying(die, look.glimpse.detail, known_s))
+            slid = next((old for old in hidden if old.die.face == die.face), None)
+            hidden = [old for old in hidden if old is not slid]
+        hidden += [
+            before[twin] for die in look.dice if die not in look.resting and (twin := twin_of(die, before))
+        ]
+        self._replace(lying + hidden[: max(0, DICE - len(lying))])
+
+    def follow(self, *, under_cup: list[Die]) -> None:
+        """Lets go of the dice whose places are seen to be bare."""
+        staying = []
+        for lying in self.lying:
+            if lying.die in under_cup or not self._is_gone(lying):
+                staying.append(lying)
+            else:
+                self.gone = [*self.gone[-4 * DICE :], lying.die]
+                self._motion.forget(lying.die.x, lying.die.y, lying.die.size)
+        self._replace(staying)
+
+    def _replace(self, lying: list[Lying]) -> None:
+        if len(lying) != len(self.lying):
+            self.changed_s = self._motion.now.t_s
+        if len(lying) < len(self.lying):
+            self.emptied_s = self._motion.now.t_s
+        self.lying = lying
+
+    def _is_gone(self, lying: Lying) -> bool:
+        die, now = lying.die, self._motion.now
+        still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
+        if still_s < STILL_S or looks_alike(lying.detail, now.detail, die.x, die.y, die.size):
+            return False
+        return still_s > HIDDEN_S or self.is_bare(die, now, lying.detail)
+
+    def is_bare(self, die: Die, glimpse: Glimpse, other: Grid) -> bool:
+        """Whether all round a die's place there is only mat, or what the `other` detail shows as well."""
+        strange = self._motion.differing(glimpse.detail, self.empty)
+        strange &= self._motion.differing(glimpse.detail, other)
+        return not around(strange, die.x, die.y, NEARBY * die.size, CELL_PX).any()

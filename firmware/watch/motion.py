@@ -1,0 +1,156 @@
+"""What moves and what has come to rest in the small stream, whatever the light does.
+
+Everything is judged on fine detail in the logarithm of brightness. A dimmer, a television or the soft
+shadow of an arm multiplies brightness smoothly, so it leaves that detail as it was.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Grid = NDArray[Any]
+
+CELL_PX = 4
+STILL_S = 0.06  # Two frames apart at 30 a second, so that one repeated frame is not taken for rest.
+MEMORY_S = 4.0
+DARK = 6  # Mean grey level below which the picture is only noise.
+FLAT = 128  # The value of `detail` where there is none.
+LEAST_CHANGE = 4
+NOISE_MARGIN = 2.5
+ALIKE = 0.8
+SHIMMER = 0.25  # The share of its own strength by which a still edge varies between frames.
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """One small frame: `tone` is its logarithm, `detail` that less its surroundings, `moving` is by cell."""
+
+    t_s: float
+    tone: Grid
+    detail: Grid
+    moving: Grid
+
+
+class Motion:
+    """Follows the small stream. Positions and distances are in its pixels."""
+
+    def __init__(self, t_s: float, small: Grid) -> None:
+        tone = tone_of(small)
+        detail = detail_of(tone)
+        self._strength = strength_of(detail)
+        self.now = Glimpse(t_s, tone, detail, np.zeros(self._strength.shape, bool))
+        self.history = deque([self.now])
+        self.moved_s = t_s
+        self._cell_moved_s = np.full(self._strength.shape, t_s)
+        self._known = np.full_like(detail, FLAT)
+        self._least = float(LEAST_CHANGE)
+
+    def see(self, t_s: float, small: Grid) -> None:
+        tone = tone_of(small)
+        detail = detail_of(tone)
+        change = by_cell(cv2.absdiff(detail, self.now.detail))
+        # Most of the view is at rest even while an arm crosses it, so the lower third is the camera's noise.
+        sample = np.sort(change[::4, ::4], axis=None)
+        self._least = max(LEAST_CHANGE, NOISE_MARGIN * float(sample[len(sample) // 3]))
+        moving = change > self._least
+        if moving.any():
+            self._strength = strength_of(detail)
+            moving = change > self._least + SHIMMER * self._strength
+        if moving.any():
+            self._cell_moved_s[moving] = self.moved_s = t_s
+        self.now = Glimpse(t_s, tone, detail, moving)
+        self.history.append(self.now)
+        while t_s - self.history[0].t_s > MEMORY_S:
+            self.history.popleft()
+
+    @property
+    def calm_s(self) -> float:
+        """How long nothing at all has moved."""
+        return self.now.t_s - self.moved_s
+
+    def still_s(self, x: float, y: float, reach: float) -> float:
+        """How long nothing has moved within reach of a point."""
+        return self.now.t_s - float(around(self._cell_moved_s, x, y, reach, CELL_PX).max())
+
+    def differing(self, one: Grid, other: Grid) -> Grid:
+        """The cells in which one `detail` does not look like another."""
+        differing: Grid = by_cell(cv2.absdiff(one, other)) > self._least + SHIMMER * strength_of(one)
+        return differing
+
+    def arrived(self, margin: float, still_s: float = STILL_S) -> Grid:
+        """The cells where something has come to rest since `take_in`, with no motion within the margin."""
+        standing_out = self._resting(margin, still_s) & (self._strength > self._least)
+        arrived: Grid = standing_out & self.differing(self.now.detail, self._known)
+        return arrived
+
+    def take_in(self, margin: float) -> None:
+        """What rests now is no longer news."""
+        height, width = self._known.shape
+        resting = self._resting(margin, STILL_S).astype(np.uint8)
+        mask = cv2.resize(resting, (width, height), interpolation=cv2.INTER_NEAREST)
+        cv2.copyTo(self.now.detail, mask, self._known)
+
+    def forget(self, x: float, y: float, reach: float) -> None:
+        """Whatever rests here next is news, even if it is what was here before."""
+        around(self._known, x, y, reach)[:] = FLAT
+
+    def _resting(self, margin: float, still_s: float) -> Grid:
+        stirring = (self._cell_moved_s > self.now.t_s - still_s).astype(np.uint8)
+        side = 2 * round(margin / CELL_PX) + 1
+        resting: Grid = cv2.dilate(stirring, np.ones((side, side), np.uint8)) == 0
+        return resting
+
+
+def brightness(small: Grid) -> float:
+    return cv2.mean(small[::8])[0]
+
+
+def tone_of(small: Grid) -> Grid:
+    return cv2.LUT(small, _logarithm(max(DARK, round(brightness(small)))))
+
+
+@cache
+def _logarithm(mean: int) -> Grid:
+    # The offset keeps noise in the shadows from counting as detail; it follows the light, as they do.
+    table: Grid = np.clip(64 * np.log1p(np.arange(256) / (0.25 * mean)), 0, 255).astype(np.uint8)
+    return table
+
+
+def detail_of(tone: Grid) -> Grid:
+    return cv2.addWeighted(tone, 1, cv2.blur(tone, (5, 5)), -1, FLAT)
+
+
+def strength_of(detail: Grid) -> Grid:
+    return by_cell(cv2.convertScaleAbs(detail, beta=-FLAT))
+
+
+def by_cell(picture: Grid) -> Grid:
+    # Halving twice is several times quicker than quartering once.
+    for _ in range(2):
+        height, width = picture.shape
+        picture = cv2.resize(picture, (width // 2, height // 2))
+    return picture
+
+
+def looks_alike(one: Grid, other: Grid, x: float, y: float, size: float) -> bool:
+    """Whether two `detail`s show the same thing, turned the same way, in a square of that size."""
+    patch, surroundings = around(one, x, y, size / 2), around(other, x, y, size / 2 + 1)
+    return bool(cv2.matchTemplate(surroundings, patch, cv2.TM_CCOEFF_NORMED).max() > ALIKE)
+
+
+def box_of(cells: Grid) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of some cells, in pixels."""
+    left, top, width, height = (CELL_PX * v for v in cv2.boundingRect(cells.astype(np.uint8)))
+    return left, top, left + width, top + height
+
+
+def around(grid: Grid, x: float, y: float, reach: float, step: int = 1) -> Grid:
+    """The part of a picture (or, with `step`, of a grid of cells) within reach of a point. Never empty."""
+    height, width = grid.shape
+    left, top = (min(max(0, int((v - reach) / step)), most - 1) for v, most in ((x, width), (y, height)))
+    return grid[top : max(top, int((y + reach) / step)) + 1, left : max(left, int((x + reach) / step)) + 1]

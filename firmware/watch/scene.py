@@ -1,0 +1,158 @@
+"""One unbroken run of frames: when to call the reader, and what its looks add up to."""
+
+import math
+from collections import Counter
+
+from firmware.throw import Context, SetAside, Throw
+from firmware.watch.landing import Call, Landing
+from firmware.watch.look import Look, faces_of, twin_of
+from firmware.watch.mat import DICE, Mat
+from firmware.watch.motion import Motion, detail_of, tone_of
+from firmware.watch.sensor import Sensor
+from firmware.watch.slam import Slam
+from firmware.watch.witnesses import LOADING_S, Testimony, Witnesses
+from hw.devices import Frame, small_of
+from vision import Reader, Rig
+
+RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, which few hands do.
+GLANCE_S = 0.25
+UNREAD_S = 2.0
+SET_ASIDE_S = 0.3
+EMPTY_S = 2.0
+ASLEEP_S = 3.5  # Longer than every wait that starts when something stops moving.
+LEAST_CELLS = 2
+
+
+class Scene:
+    def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor) -> None:
+        self._reader, self._rig, self._sensor = reader, rig, sensor
+        self._die_px = rig.die_px * frame.small.shape[1] / rig.size[0]
+        px_per_mm = self._die_px / rig.die_mm
+        self.motion = Motion(frame.t_s, frame.small)
+        self.slam = Slam(self.motion, sensor, px_per_mm)
+        self._mat = Mat(self.motion, detail_of(tone_of(small_of(rig.empty))))
+        self._witnesses = Witnesses(self.motion, self._mat, sensor, px_per_mm)
+        self.landing: Landing | None = None
+        self._testimony = Testimony()
+        self._last_look: Look | None = None
+        self._told: Counter[int] = Counter()
+        self._empty_seen_s = -math.inf
+        self._asleep = False
+
+    def see(self, frame: Frame, context: Context) -> list[Call | SetAside]:
+        motion = self.motion
+        motion.see(frame.t_s, frame.small)
+        if self._asleep and motion.calm_s > 0:
+            return []
+        self.slam.follow()
+        cup = self.slam.standing
+        self._mat.follow(under_cup=[die for die in self._mat.dice if cup and cup.covers(die.x, die.y)])
+        events: list[Call | SetAside] = []
+        if self._worth_a_look(context):
+            events += self._look(frame, context)
+        events += self.tick(frame.t_s, context)
+        self._show_empty_mat(frame)
+        self._asleep = not self.landing and motion.calm_s > ASLEEP_S
+        return events
+
+    def tick(self, t_s: float, context: Context) -> list[Call | SetAside]:
+        if self.landing:
+            return list(self.close(t_s, context)) if self.landing.is_due(t_s) else []
+        return [event for event in (self._unread(t_s), self._set_aside(t_s)) if event]
+
+    def close(self, t_s: float, context: Context) -> list[Call]:
+        """Rules on the throw that is waiting, if there is one."""
+        landing, self.landing = self.landing, None
+        if not landing:
+            return []
+        best = landing.best
+        self._witnesses.note_throw(t_s if self.slam.cup is landing.cup else best.look.t_s, self._testimony)
+        self._mat.count(best.look, best.dice)
+        self._told = self._mat.counted
+        if self.slam.cup and self.slam.cup.seen.t_s <= best.look.t_s:
+            self.slam.forget()
+        return [landing.call(t_s, context)] if best.thrown else []
+
+    def _worth_a_look(self, context: Context) -> bool:
+        motion, slam, now_s = self.motion, self.slam, self.motion.now.t_s
+        arrived = motion.arrived(margin=0)
+        slam.search(arrived)
+        if self._last_look is None:
+            return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
+        if self.landing and self.landing.wants_look(now_s):
+            return True
+        if slam.just_down and not self.landing:
+            return False
+        if slam.lifted and self._last_look.t_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
+            return True
+        if arrived.sum() < LEAST_CELLS:
+            return False
+        if not self.landing and slam.uncovered(arrived, self._die_px / 2):
+            return True
+        if self.landing or context.opening:
+            return bool(motion.arrived(self._die_px).sum() >= LEAST_CELLS)
+        return bool(motion.arrived(self._die_px, RESTED_S).sum() >= LEAST_CELLS)
+
+    def _look(self, frame: Frame, context: Context) -> list[Call]:
+        picture = frame.full()
+        expect = None if context.opening else DICE
+        reading = self._reader.read(picture, expect=expect, off_mat_counts=context.off_mat_counts)
+        look = Look.of(reading, picture, self.motion)
+        first, self._last_look = self._last_look is None, look
+        self.motion.take_in(self._die_px / 2)
+        calls = self.close(look.t_s, context) if self._overtaken(look) else []
+        if first:
+            self._mat.count(look, look.dice)
+            self._told = self._mat.counted
+        elif self.landing:
+            self.landing.add(look)
+        elif testimony := self._witnesses.hear(look, self.slam.cup, context):
+            self._testimony = testimony
+            self.landing = Landing(
+                look, self._mat, self.motion, testimony.cup, testimony.tossed, testimony.doubt
+            )
+            self._mat.gone = []
+        cup = self.slam.standing
+        # Dice seen inside an upright cup are not on the mat.
+        if not (cup and any(math.hypot(die.x - cup.x, die.y - cup.y) < cup.radius for die in look.dice)):
+            self._mat.take(look)
+        return calls
+
+    def _overtaken(self, look: Look) -> bool:
+        """Whether the next throw is already down while this one is still waiting."""
+        if not self.landing or not self.landing.has_lost_dice(look):
+            return False
+        new = [die for die in look.dice if not twin_of(die, self.landing.best.dice)]
+        return bool(new and self._witnesses.cup_over(new, self.slam.cup, self.landing.began_s + LOADING_S))
+
+    def _unread(self, t_s: float) -> Call | None:
+        """A cup that was heard shaken and seen slammed, and yet no dice were ever seen."""
+        cup = self.slam.lifted
+        if not cup or t_s - self.slam.lifted_s < UNREAD_S or not self.slam.after_shake:
+            return None
+        self.slam.forget()
+        if any(cup.covers(die.x, die.y) for die in self._mat.dice) or len(self._mat.lying) >= DICE:
+            return None
+        self._witnesses.note_throw(t_s, Testimony(cup))
+        return Call(
+            Throw(t_s, (), unsure=True, reason="The dice were picked up before they could be read."), None
+        )
+
+    def _set_aside(self, t_s: float) -> SetAside | None:
+        lying = faces_of(self._mat.dice)
+        if lying == self._told or t_s - self._mat.changed_s < SET_ASIDE_S or not self._last_look:
+            return None
+        if not lying <= self._mat.counted:
+            return None
+        self._told = lying
+        return SetAside(t_s, self._last_look.seen(self._mat.dice))
+
+    def _show_empty_mat(self, frame: Frame) -> None:
+        """Once in each lull with no dice about, the reader may check that mat and camera have not moved."""
+        motion = self.motion
+        if self._mat.lying or self.landing or motion.calm_s < EMPTY_S or self._empty_seen_s > motion.moved_s:
+            return
+        self._empty_seen_s = frame.t_s
+        self._reader.see_empty(frame.full())
+        if (rig := self._reader.rig) and rig.empty is not self._rig.empty:
+            self._rig, self._mat.empty = rig, detail_of(tone_of(small_of(rig.empty)))

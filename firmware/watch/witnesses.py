@@ -1,0 +1,107 @@
+"""Decides whether dice that were not there before were thrown or only handled.
+
+There are two witnesses to a throw: the cup's rim over the place where the dice then lie, and the
+sensor. Either is enough. When neither speaks, it matters whether they have lately been reliable.
+"""
+
+import math
+from dataclasses import dataclass
+
+from firmware.throw import Context
+from firmware.watch.cup import Cup, find_cups
+from firmware.watch.look import Look, faces_of, twin_of
+from firmware.watch.mat import DICE, Mat
+from firmware.watch.motion import Motion, looks_alike
+from firmware.watch.rolling import rolled_since
+from firmware.watch.sensor import Sensor
+from vision import Die
+
+SEARCH_S = 1.5
+SEARCH_FRAMES = 6
+LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
+HEARD_S = 8.0
+RIMLESS_THROWS = 3
+
+
+@dataclass(frozen=True)
+class Testimony:
+    """That the dice were thrown, unless there is a `doubt` to put to people."""
+
+    cup: Cup | None = None
+    tossed: bool = False
+    doubt: str = ""
+
+
+class Witnesses:
+    def __init__(self, motion: Motion, mat: Mat, sensor: Sensor, px_per_mm: float) -> None:
+        self._motion, self._mat, self._sensor, self._px_per_mm = motion, mat, sensor, px_per_mm
+        self._first_glimpse = motion.now
+        self._called_s = -math.inf
+        self._rimless = 0
+
+    def note_throw(self, t_s: float, testimony: Testimony) -> None:
+        if not testimony.tossed:
+            self._rimless = 0 if testimony.cup else self._rimless + 1
+        if testimony.cup and not testimony.doubt:
+            self._sensor.note_throw(max(self._called_s, testimony.cup.seen.t_s - HEARD_S))
+        self._called_s = t_s
+
+    def hear(self, look: Look, last_cup: Cup | None, context: Context) -> Testimony | None:
+        """None if the look shows no throw."""
+        known = [lying.die for lying in self._mat.lying if lying.known_s <= look.t_s]
+        new = [die for die in look.dice if not twin_of(die, known)]
+        if not new:
+            return None
+        since_s = max(self._called_s, look.t_s - HEARD_S)
+        shaken, knocked = self._sensor.shaken_since(since_s), self._sensor.knocked_since(since_s)
+        moved = faces_of(new) <= faces_of(lying.die for lying in self._mat.unseen(look))
+        if context.opening and len(new) == 1 and not moved and rolled_since(new[0], self._motion):
+            return Testimony(tossed=True) if new[0] in look.resting else None
+        if not shaken and all(twin_of(die, self._mat.gone) for die in new):
+            return None
+        counted = self._mat.all_counted(look)
+        if cup := self.cup_over(new, last_cup, self._called_s):
+            # The same faces from under the cup: it was parked on them, or dragged them, unless it was heard.
+            if (moved and not shaken) or (counted and self._sensor.trusted and not knocked):
+                return None
+            if self._called_s == -math.inf and cup.stands_in(self._first_glimpse):
+                return Testimony(cup, doubt="The cup was already down when the camera started.")
+            return Testimony(cup, tossed=context.opening and len(new) == 1)
+        if moved or context.opening or len(look.resting) < DICE or len(new) not in context.thrown_counts:
+            return None
+        if look.t_s - self._mat.emptied_s < LOADING_S or len(self._mat.unseen(look)) >= len(new):
+            return None
+        return self._without_rim(shaken, knocked, counted)
+
+    def _without_rim(self, shaken: bool, knocked: bool, counted: bool) -> Testimony | None:
+        """The right number of dice came back to the mat, by hand or from a cup whose rim was covered."""
+        doubt = Testimony(doubt="These dice were not seen to come from the cup.")
+        if counted:
+            return doubt if shaken else None
+        denials = (self._rimless < RIMLESS_THROWS) + (self._sensor.trusted and not knocked)
+        if shaken or denials == 0:
+            return Testimony()
+        return doubt if denials == 1 else None
+
+    def cup_over(self, dice: list[Die], last_cup: Cup | None, since_s: float) -> Cup | None:
+        """The cup that stood where most of these dice lie, and has been lifted."""
+        now = self._motion.now
+
+        def fits(cup: Cup) -> bool:
+            most = 2 * sum(cup.covers(die.x, die.y) for die in dice) >= min(len(dice), 2)
+            return most and cup.seen.t_s > since_s and not cup.stands_in(now)
+
+        if last_cup and fits(last_cup):
+            return last_cup
+        # A cup that is slammed and lifted in one movement never rests, but leaves a sharp frame or two.
+        earlier = [g for g in self._motion.history if max(since_s, now.t_s - SEARCH_S) < g.t_s < now.t_s]
+        xs, ys = [die.x for die in dice], [die.y for die in dice]
+        covering = [
+            g for g in earlier if not all(looks_alike(now.detail, g.detail, d.x, d.y, d.size) for d in dice)
+        ]
+        for glimpse in covering[:: -max(1, len(covering) // (2 * SEARCH_FRAMES))][:SEARCH_FRAMES]:
+            reach = 2 * dice[0].size
+            box = (min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+            if cup := next(filter(fits, find_cups(glimpse, box, self._px_per_mm)), None):
+                return cup
+        return None
