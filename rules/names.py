@@ -31,8 +31,8 @@ def clean_name(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or how an accent is encoded."""
-    return _tidy(name).casefold()
+    """Equal for names that differ only in case, spacing, a phone's apostrophe or an accent's encoding."""
+    return _tidy(name).casefold().replace("\u2019", "'")
 
 
 def require_distinct(names: Iterable[str]) -> None:

@@ -16,8 +16,12 @@ from firmware.store.files import NewerFormatError, aside, last_good, write_durab
 
 def read_settings(home: Home) -> Settings:
     """Changes nothing on disk. With no file the defaults apply; a damaged one is a `BadInputError`."""
-    data = _read(home.settings)
-    return Settings() if data is None else parse_settings(data, home.settings)
+    return read_settings_file(home.settings) or Settings()
+
+
+def read_settings_file(path: Path) -> Settings | None:
+    data = _read(path)
+    return None if data is None else parse_settings(data, path)
 
 
 def change_settings(home: Home, changes: Mapping[str, object]) -> Settings:

@@ -17,9 +17,7 @@ def parse_settings(data: bytes, path: Path, changes: Mapping[str, object] | None
     """The settings in a file's bytes. `changes` go on top before checking, so that they can mend it."""
     try:
         values = _values(data)
-        version = values.pop("version", FORMAT)
-        if type(version) is not int or version < 1:
-            raise BadInputError(f"The version cannot be {version!r}. Write version = {FORMAT}.")
+        version = _version(values.pop("version", FORMAT))
         if version <= FORMAT:
             return settings_from({**values, **(changes or {})})
     except BadInputError as error:
@@ -43,6 +41,13 @@ def write_settings(settings: Settings, old: bytes | None = None) -> bytes:
                 key = all_keys()[name]
                 section.item(field).comment(key.help)
     return tomlkit.dumps(document).encode()
+
+
+def _version(written: object) -> int:
+    try:
+        return int(str(written))
+    except ValueError:
+        raise BadInputError(f"The version cannot be {written!r}. Write version = {FORMAT}.") from None
 
 
 def _as_spelt(key: str, table: Mapping[str, object]) -> str:

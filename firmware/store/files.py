@@ -1,9 +1,12 @@
 """Files that survive being switched off at the wall."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
+from typing import BinaryIO
 
 from firmware.errors import BadInputError
 
@@ -21,12 +24,18 @@ class NewerFormatError(BadInputError):
 
 
 def write_durably(path: Path, data: bytes) -> None:
-    """After a power cut or an `OSError` the file is whole: either as it was, or holding `data`."""
+    with writing_durably(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def writing_durably(path: Path) -> Iterator[BinaryIO]:
+    """After a power cut or an error the file is whole: either as it was, or all that was written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{token_hex(4)}{DRAFT}")
     try:
         with draft.open("xb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -85,7 +85,7 @@ def record(
 ) -> None:
     """Stores a finished game in place of any earlier result of it, within the caller's transaction.
 
-    `players` maps each name to its id: those who started, in the order of their first seats, and any who joined.
+    `players` maps each name to its id: the starters, in the order of their first seats, and any who joined.
     Each action comes with the id of its picture.
     """
     outcome, moves = _refereed(players, first, house, list(actions))

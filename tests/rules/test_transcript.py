@@ -54,7 +54,8 @@ def test_as_people_type_it(text):
     assert score(text) == score(CLEAN)
 
 
-def test_an_accent_is_the_same_however_it_is_encoded():
+def test_a_name_is_the_same_however_it_is_typed():
+    assert score("players: Al, O'Neil\nfirst: o\u2019neil").up == "O'Neil"
     assert score("players: Zo\u00eb, Bo\nfirst: ZOE\u0308").up == "Zo\u00eb"
 
 

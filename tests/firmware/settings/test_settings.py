@@ -228,7 +228,7 @@ from firmware.home import Home
 from firmware.settings import SettingsFile
 
 def count(frame, event, arg, calls=iter(range({after_calls}))):
-    if frame.f_code.co_name == "write_durably" and next(calls, None) is None:
+    if frame.f_code.co_name == "writing_durably" and next(calls, None) is None:
         os.kill(os.getpid(), signal.SIGKILL)
 
 file = SettingsFile(Home.find())

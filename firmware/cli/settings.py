@@ -1,0 +1,77 @@
+"""`dicecup settings`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firmware.cli.output import JsonFlag, print_json
+from firmware.errors import BadInputError
+from firmware.home import Home
+
+app = typer.Typer(help="Get, set and check the settings, and reset the PIN.", no_args_is_help=True)
+
+
+@app.command()
+def get(
+    key: Annotated[str, typer.Argument(help="Such as sound.volume, or a table such as sound.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Show one setting, or all of them with their meanings."""
+    from firmware.settings import read_settings
+    from firmware.settings.keys import PIN_HASH, all_keys, find_key, spelling, values_of
+
+    values = values_of(read_settings(Home.find()))
+    values[PIN_HASH] = "(set)" if values[PIN_HASH] else ""
+    table = f"{spelling(key)}." if key else ""
+    names = [name for name in values if name.startswith(table)] or [find_key(key).name]
+    if as_json:
+        print_json({name: values[name] for name in names})
+    elif names == [spelling(key)]:
+        value = values[names[0]]
+        print(value if isinstance(value, str) else json.dumps(value))
+    else:
+        for name in names:
+            line = f"{name} = {json.dumps(values[name], ensure_ascii=False)}"
+            print(f"{line:<36}  # {all_keys()[name].help}")
+
+
+@app.command("set", context_settings={"ignore_unknown_options": True})
+def change(
+    words: Annotated[list[str], typer.Argument(metavar="KEY VALUE | KEY=VALUE...")],
+) -> None:
+    """Change settings. A running daemon takes them up by itself."""
+    from firmware.settings.file import change_settings
+
+    if len(words) == 2 and "=" not in words[0]:
+        words = ["=".join(words)]
+    if loose := [word for word in words if "=" not in word]:
+        raise BadInputError(f"{loose[0]!r} has no value. Write KEY=VALUE, in quotes if it holds spaces.")
+    home = Home.find()
+    change_settings(home, dict(word.split("=", 1) for word in words))
+    print(f"Saved in {home.settings}")
+
+
+@app.command()
+def validate(file: Annotated[Path | None, typer.Argument(help="By default, this table's.")] = None) -> None:
+    """Check a settings file without changing it."""
+    from firmware.settings.file import read_settings_file
+
+    path = file or Home.find().settings
+    if read_settings_file(path) is not None:
+        print(f"{typer.format_filename(path)} is in order.")
+    elif file:
+        raise BadInputError(f"{file} does not exist. Check the file's name.")
+    else:
+        print(f"There is no {path}, so the defaults apply.")
+
+
+@app.command()
+def reset_pin() -> None:
+    """Remove the owner's PIN, so that a new one can be chosen on the display."""
+    from firmware.settings.file import change_settings
+    from firmware.settings.keys import PIN_HASH
+
+    change_settings(Home.find(), {PIN_HASH: ""})
+    print("The PIN is removed. Choose a new one under Settings on the display.")
