@@ -1,7 +1,8 @@
 """From frames and the sensor's edges to throws. docs/watching.md tells how."""
 
+from firmware.watch.footage import VIDEO_SUFFIXES, rests
 from firmware.watch.landing import Call
 from firmware.watch.sensor import SensorHealth
 from firmware.watch.watcher import Watcher
 
-__all__ = ["Call", "SensorHealth", "Watcher"]
+__all__ = ["VIDEO_SUFFIXES", "Call", "SensorHealth", "Watcher", "rests"]

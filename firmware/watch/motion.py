@@ -88,10 +88,10 @@ class Motion:
         arrived: Grid = standing_out & self.differing(self.now.detail, self._known)
         return arrived
 
-    def take_in(self, margin: float) -> None:
+    def take_in(self, margin: float, still_s: float = STILL_S) -> None:
         """What rests now is no longer news."""
         height, width = self._known.shape
-        resting = self._resting(margin, STILL_S).astype(np.uint8)
+        resting = self._resting(margin, still_s).astype(np.uint8)
         mask = cv2.resize(resting, (width, height), interpolation=cv2.INTER_NEAREST)
         cv2.copyTo(self.now.detail, mask, self._known)
 
