@@ -1,0 +1,84 @@
+"""The simulated camera's pictures. The small stream is composed small; a full one only when asked for."""
+
+from functools import lru_cache, partial
+
+import cv2
+import numpy as np
+
+from firmware.sim.scatter import DIE_MM
+from firmware.sim.tableau import Prop, Tableau
+from hw.devices import SMALL_WIDTH_PX, Frame, Picture, small_size
+from vision.synth.stage import Pose, Stage
+
+FLAT_PROPS = ("napkin",)
+PREVIEW_SIZE = (640, 480)
+NOISE = 1.2  # Grey levels, in the small stream.
+
+
+class Film:
+    def __init__(self, look: int) -> None:
+        self.stage = Stage(look, die_mm=DIE_MM)
+        self._small_stage = Stage(look, small_size(*self.stage.size), DIE_MM)
+        self._preview_stage = Stage(look, PREVIEW_SIZE, DIE_MM)
+        self._rng = np.random.default_rng(look)
+        width, height = self._small_stage.size
+        self._noise = (self._rng.normal(0, NOISE, (2 * height, width))).round().astype(np.int8)
+        self._lying = lru_cache(maxsize=6)(self._draw_lying)
+        self._last: tuple[Tableau, Picture] | None = None
+
+    def frame(self, t_s: float, tableau: Tableau) -> Frame:
+        if not self._last or tableau != self._last[0]:
+            small = cv2.cvtColor(self._compose(tableau, self._small_stage), cv2.COLOR_BGR2GRAY)
+            self._last = tableau, np.asarray(small, np.uint8)
+        glow = 1 + tableau.flicker * self._rng.uniform(-1, 1)
+        small = _exposed(self._last[1], tableau, glow)
+        top = self._rng.integers(len(small))
+        noisy = cv2.add(small, self._noise[top : top + len(small)], dtype=cv2.CV_8U)
+        return Frame(t_s, np.asarray(noisy, np.uint8), partial(self.picture, tableau, glow))
+
+    def picture(self, tableau: Tableau, glow: float = 1.0) -> Picture:
+        return _exposed(self._compose(tableau, self.stage), tableau, glow)
+
+    def preview(self, tableau: Tableau) -> Picture:
+        """Half the size and a quarter of the work, for people to watch."""
+        return _exposed(self._compose(tableau, self._preview_stage), tableau, 1)
+
+    def _compose(self, tableau: Tableau, stage: Stage) -> Picture:
+        resting = tuple(pose for number, pose in tableau.dice.items() if number not in tableau.moving)
+        flat = tuple((kind, prop) for kind, prop in tableau.props.items() if kind in FLAT_PROPS)
+        picture = self._lying(resting, flat, stage).copy()
+        stage.draw_dice(picture, [pose for pose in tableau.dice.values() if pose not in resting])
+        for kind, prop in tableau.props.items():
+            if kind not in FLAT_PROPS:
+                stage.draw_prop(picture, kind, prop.x_mm, prop.y_mm, prop.turn_deg)
+        return picture
+
+    def _draw_lying(
+        self, dice: tuple[Pose, ...], flat: tuple[tuple[str, Prop], ...], stage: Stage
+    ) -> Picture:
+        """What is at rest is drawn once, in full, and shrunk for the other stages."""
+        if stage is not self.stage:
+            full = self._lying(dice, flat, self.stage)
+            return np.asarray(cv2.resize(full, stage.size, interpolation=cv2.INTER_AREA), np.uint8)
+        picture = stage.empty()
+        for kind, prop in flat:
+            stage.draw_prop(picture, kind, prop.x_mm, prop.y_mm, prop.turn_deg)
+        stage.draw_dice(picture, dice)
+        return picture
+
+
+def _exposed(picture: Picture, tableau: Tableau, glow: float) -> Picture:
+    """Under the room's light, a television's glow on the far half of the bar, and a jolt to the arm."""
+    height, width = picture.shape[:2]
+    if tableau.light != 1:
+        picture = np.asarray(cv2.convertScaleAbs(picture, alpha=tableau.light), np.uint8)
+    if glow != 1:
+        fading = np.linspace(glow, 1, height, dtype="f4").reshape(-1, *[1] * (picture.ndim - 1))
+        picture = np.clip(picture * fading, 0, 255).astype(np.uint8)
+    if tableau.jolt_px:
+        shift = tableau.jolt_px * width / SMALL_WIDTH_PX
+        jolt = np.array([[1, 0, shift], [0, 1, shift / 2]])
+        picture = np.asarray(
+            cv2.warpAffine(picture, jolt, (width, height), borderMode=cv2.BORDER_REFLECT), np.uint8
+        )
+    return picture

@@ -1,0 +1,77 @@
+"""The simulated bar in real time, as the daemon's camera and sensor, with controls for the page."""
+
+import threading
+import time
+from typing import get_args
+
+import cv2
+
+from firmware.errors import BadInputError
+from firmware.sim.bar import Bar, Wish
+from firmware.sim.nuisances import NUISANCES
+from firmware.throw import Foul
+from hw.devices import Edge, Frame
+from vision import Rig
+
+FPS = 20
+MOST_QUEUED_S = 30.0
+LONGEST_STEP_S = 0.1
+
+
+class LiveBar:
+    """Any thread may call it. It is its own camera and its own sensor.
+
+    The script stands still while nobody takes frames, so a busy computer plays slowly and misses nothing.
+    """
+
+    def __init__(self, seed: int, look: int | None = None) -> None:
+        self._bar = Bar(seed, look)
+        self._lock = threading.Lock()
+        self._script_s = 0.0
+        self._captured_s = time.monotonic()
+        self._tableau = self._bar.script.last
+        self.camera = self.sensor = self
+
+    def rig(self) -> Rig:
+        return self._bar.rig()
+
+    def act(self, wish: Wish) -> None:
+        """Acts it out after whatever the hands are doing."""
+        with self._lock:
+            script = self._bar.script
+            if script.end_s - self._script_s > MOST_QUEUED_S:
+                raise BadInputError("The players have enough to do. Wait for them.")
+            script.then(max(0, self._script_s - script.end_s))
+            self._bar.act(wish)
+
+    def view(self) -> dict[str, object]:
+        with self._lock:
+            script = self._bar.script
+            return {
+                "busy": self._script_s < script.end_s,
+                "dice": sorted(pose.face for pose in self._tableau.dice.values()),
+                "fouls": [*get_args(Foul), "grabbed"],
+                "nuisances": list(NUISANCES),
+            }
+
+    def jpeg(self) -> bytes:
+        return cv2.imencode(".jpg", self._bar.film.preview(self._tableau))[1].tobytes()
+
+    def capture(self, timeout_s: float) -> Frame:
+        time.sleep(min(timeout_s, max(0, self._captured_s + 1 / FPS - time.monotonic())))
+        with self._lock:
+            now_s = time.monotonic()
+            self._script_s += min(now_s - self._captured_s, LONGEST_STEP_S)
+            self._captured_s = now_s
+            self._tableau = self._bar.script.at(self._script_s)
+        return self._bar.film.frame(now_s, self._tableau)
+
+    def edges(self, until_s: float) -> list[Edge]:
+        with self._lock:
+            ahead_s = self._captured_s - self._script_s
+            return [
+                Edge(edge.t_s + ahead_s, edge.level) for edge in self._bar.script.edges.take(self._script_s)
+            ]
+
+    def close(self) -> None:
+        pass

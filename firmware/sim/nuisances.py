@@ -1,0 +1,130 @@
+"""Acts out what goes on at a bar and is never a throw."""
+
+from collections.abc import Callable
+
+from firmware.sim.hands import Hands
+from firmware.sim.scatter import middle_of, scatter
+from firmware.sim.tableau import Point, along, place_of
+from firmware.sim.throws import clear
+
+
+def _cluster(hands: Hands) -> tuple[list[int], Point]:
+    """The dice that lie together with the last one thrown, and their middle."""
+    if not hands.dice:
+        return [], hands.clear_spot()
+    x, y = place_of(hands.dice[max(hands.dice)])
+    near = [n for n, pose in hands.dice.items() if abs(pose.x_mm - x) < 55 and abs(pose.y_mm - y) < 55]
+    return near, middle_of(place_of(hands.dice[number]) for number in near)
+
+
+def _passing_hand(hands: Hands) -> None:
+    x, y = _cluster(hands)[1]
+    hands.reach((x - 120, y))
+    hands.reach((x + 120, y), 0.5)
+    hands.withdraw()
+
+
+def _resting_hand(hands: Hands) -> None:
+    hands.reach(_cluster(hands)[1])
+    hands.wait(1.2)
+    hands.withdraw()
+
+
+def _nudge(hands: Hands) -> None:
+    near, (x, y) = _cluster(hands)
+    if near:
+        outermost = max(near, key=lambda number: hands.dice[number].x_mm)
+        x, y = place_of(hands.dice[outermost])
+        hands.slide([outermost], (x + hands.rng.uniform(5, 14), y))
+        hands.withdraw()
+
+
+def _sweep(hands: Hands) -> None:
+    if near := _cluster(hands)[0]:
+        hands.slide(near, hands.clear_spot(room_mm=80))
+        hands.withdraw()
+
+
+def _glass(hands: Hands) -> None:
+    if "glass" in hands.props:
+        hands.take_hold("glass")
+    else:
+        corners = [(x, y) for x in (-215, 215) for y in (-150, 150)]
+        lying = [place_of(pose) for pose in hands.dice.values()]
+        hands.reach(
+            max(corners, key=lambda c: min((abs(c[0] - x) + abs(c[1] - y) for x, y in lying), default=0)),
+            0.5,
+            "glass",
+        )
+        hands.script.rattle(0.03, 2, felt_by_mat=True)
+        hands.wait(0.2)
+        hands.let_go()
+    hands.withdraw()
+
+
+def _napkin(hands: Hands) -> None:
+    if "napkin" not in hands.props:
+        hands.reach(hands.clear_spot((190, 130), 130), 0.4, "napkin")
+        hands.let_go()
+        hands.withdraw()
+
+
+def _bump(hands: Hands) -> None:
+    hands.script.rattle(0.08, 4, felt_by_mat=True)
+    for jolt_px in (2.0, -1.2, 0.6, 0.0):
+        hands.script.then(0.07, jolt_px=jolt_px)
+
+
+def _parked_cup(hands: Hands) -> None:
+    hands.set_cup_down(_cluster(hands)[1], 4)
+    hands.wait(0.3)
+    if hands.rng.random() < 0.5:
+        hands.let_go()
+        hands.withdraw()
+        hands.wait(2.5)
+        hands.take_hold("cup")
+    hands.withdraw()
+
+
+def _lights_off(hands: Hands) -> None:
+    light = hands.script.last.light
+    hands.script.then(0.02, light=0.02)
+    hands.wait(hands.rng.choice((0.7, 3)))
+    hands.script.then(0.02, light=light)
+
+
+def _dimmer(hands: Hands) -> None:
+    hands.script.then(hands.rng.choice((0.02, 1.5)), light=0.6 if hands.script.last.light == 1 else 1.0)
+
+
+def _television(hands: Hands) -> None:
+    hands.script.then(0, flicker=0 if hands.script.last.flicker else 0.15)
+    hands.wait(1)
+
+
+def _fiddling(hands: Hands) -> None:
+    """The dice are picked up and set down again by hand, a few at a time, showing anything."""
+    clear(hands)
+    for count in (2, 1, 2):
+        spot = hands.clear_spot()
+        hands.reach(spot)
+        hands.put(scatter(hands.rng, hands.roll_faces(count), spot))
+        hands.reach(along(spot, hands.seat_deg, 200))
+        hands.wait(0.5)
+    hands.withdraw()
+
+
+NUISANCES: dict[str, Callable[[Hands], None]] = {
+    "passing_hand": _passing_hand,
+    "resting_hand": _resting_hand,
+    "nudge": _nudge,
+    "sweep": _sweep,
+    "glass": _glass,
+    "napkin": _napkin,
+    "bump": _bump,
+    "parked_cup": _parked_cup,
+    "lights_off": _lights_off,
+    "dimmer": _dimmer,
+    "television": _television,
+    "fiddling": _fiddling,
+}
