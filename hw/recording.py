@@ -6,6 +6,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -56,20 +57,20 @@ class RecordedCamera:
 
 
 def _open_video(path: Path) -> cv2.VideoCapture:
-    try:
-        with path.open("rb") as file:
-            if not file.read(1):
-                raise RecordingError(f"{path} is empty. Copy it again.")
-    except OSError as error:
-        raise RecordingError(f"{path}: {error.strerror}. Check the name.") from error
     # The libraries' own complaints would come before ours, and name no cure.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     cv2.setLogLevel(0)
-    name = _for_opencv(path)
-    if cv2.haveImageReader(name) and path.suffix.lower() != ".gif":
-        raise RecordingError(f"{path} is a still picture, not a video. Give it a picture's ending.")
-    # One thread: each further one holds its own decoded frames.
-    video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    try:
+        with path.open("rb") as file:
+            if not path.stat().st_size:
+                raise RecordingError(f"{path} is empty. Copy it again.")
+            name = _for_opencv(path, file)
+            if cv2.haveImageReader(name):
+                raise RecordingError(f"{path} is a still picture, not a video. Give it a picture's ending.")
+            # One thread: each further one holds its own decoded frames.
+            video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    except OSError as error:
+        raise RecordingError(f"{path}: {error.strerror}. Check the name.") from error
     if not video.isOpened() or not video.get(cv2.CAP_PROP_FPS) > 0:
         raise RecordingError(f"{path} is not a video, or is cut off. Copy it again, or save it as an MP4.")
     if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
@@ -77,9 +78,10 @@ def _open_video(path: Path) -> cv2.VideoCapture:
     return video
 
 
-def _for_opencv(path: Path) -> str:
-    """Absolute, so that FFmpeg takes no name for an address, and as bytes, so that any name will do."""
-    return os.fsencode(path.absolute())  # type: ignore[return-value]
+def _for_opencv(path: Path, opened: BinaryIO) -> str:
+    """Absolute, so that FFmpeg takes no name for an address. OpenCV crashes on one that is not Unicode."""
+    name = str(path.absolute())
+    return name if name.encode(errors="replace").decode() == name else f"/dev/fd/{opened.fileno()}"
 
 
 def _mp4_missing_bytes(path: Path) -> int | None:
@@ -100,7 +102,8 @@ def _mp4_missing_bytes(path: Path) -> int | None:
 
 class VideoWriter:
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
-        self._video = cv2.VideoWriter(_for_opencv(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
+        with path.open("wb") as file:
+            self._video = cv2.VideoWriter(_for_opencv(path, file), cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
         if not self._video.isOpened():
             raise RecordingError(f"{path} cannot be written. Check the folder and the free space.")
 
