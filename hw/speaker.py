@@ -1,5 +1,6 @@
 """Plays a WAV file on an ALSA device, through `aplay`."""
 
+import re
 import subprocess
 import wave
 from pathlib import Path
@@ -39,6 +40,16 @@ class AlsaSpeaker:
     def stop(self) -> None:
         if self._player:
             self._player.kill()
+
+
+def sound_devices() -> list[tuple[str, str]]:
+    """The name and description of each ALSA device that takes any sample rate."""
+    try:
+        listing = subprocess.run(["aplay", "-L"], capture_output=True, text=True, timeout=GRACE_S).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        listing = ""
+    # HDMI needs its card's own conversion, which sysdefault goes through and plughw does not.
+    return [("default", "The system's choice"), *re.findall(r"(?m)^(sysdefault:\S+)\n\s+(.+)", listing)]
 
 
 def _load(wav: Path, volume: float) -> tuple[bytes, int, int]:

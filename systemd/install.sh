@@ -16,15 +16,16 @@ HERE=$(cd "$(dirname "$0")" && pwd)
 PREFIX=/opt/dicecup
 DATA=/var/lib/dicecup
 
-PACKAGES=(python3-venv python3-numpy alsa-utils espeak-ng sudo systemd tzdata udev)
+PACKAGES=(python3-venv python3-numpy alsa-utils dbus espeak-ng polkitd sudo systemd tzdata udev)
 PI_PACKAGES=(python3-picamera2 python3-lgpio)
-KIOSK_PACKAGES=(cage chromium dbus libpam-systemd fonts-dejavu-core fonts-noto-color-emoji xwayland)
+KIOSK_PACKAGES=(cage chromium libpam-systemd fonts-dejavu-core fonts-noto-color-emoji xwayland)
 
 # Each is: mode, file here, where it goes.
 FILES=(
     "755 dicecup.sh /usr/local/bin/dicecup"
     "644 dicecup.service /etc/systemd/system/dicecup.service"
     "644 journald.conf /etc/systemd/journald.conf.d/dicecup.conf"
+    "644 clock.rules /etc/polkit-1/rules.d/50-dicecup-clock.rules"
     "644 stick.rules /etc/udev/rules.d/99-dicecup-stick.rules"
 )
 KIOSK_FILES=(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hw.devices import DeviceError
-from hw.speaker import AlsaSpeaker
+from hw.speaker import AlsaSpeaker, sound_devices
 
 
 @pytest.fixture
@@ -67,3 +67,10 @@ def test_no_player_and_no_wav_are_errors_with_a_cure(wav, monkeypatch):
     wav.write_text("not a sound")
     with pytest.raises(DeviceError, match="16-bit WAV"):
         AlsaSpeaker().play(wav, 1)
+
+
+def test_each_card_is_offered_once(aplay):
+    names = ("null", "hw:CARD=USB,DEV=0", "plughw:CARD=USB,DEV=0", "sysdefault:CARD=USB")
+    aplay("printf '%s\\n    USB Audio\\n    More words\\n' " + " ".join(names))
+
+    assert sound_devices()[1:] == [("sysdefault:CARD=USB", "USB Audio")]

@@ -1,0 +1,78 @@
+"""Checks of the pins, the shake switch, the speaker and the screen."""
+
+import tempfile
+import wave
+from pathlib import Path
+
+from firmware.announce import synthesizer
+from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
+from firmware.doctor.patient import Patient
+from hw.devices import DeviceError
+
+_SENSOR_TROUBLES = {
+    "stuck": ("The switch is stuck at one level.", "Look for a crushed lead, or replace the switch."),
+    "restless": ("The switch never settles.", "Turn its sensitivity down; keep it away from speakers."),
+    "silent": ("The switch missed the last throws.", "Plug it in, or turn its sensitivity up."),
+}
+
+
+def gpio(patient: Patient) -> Verdict:
+    patient.require_answer()
+    sample = patient.sample
+    if faults := sample.gpio_faults:
+        return warn(" ".join(fault.detail for fault in faults), faults[0].cure)
+    return ok(f"In use: {', '.join(sample.fitted) or 'no pins'}.")
+
+
+def sensor(patient: Patient) -> Verdict:
+    if patient.settings.sensor.mounting == "none" or not patient.settings.gpio.shake_pin:
+        return ok("The settings say that none is fitted, so the camera works alone.")
+    patient.require_answer()
+    sample = patient.sample
+    if "sensor" not in sample.fitted:
+        raise UncheckedError("its pin is not open.", "Mend D20, or set sensor.mounting to none.")
+    if trouble := _SENSOR_TROUBLES.get(sample.sensor):
+        return warn(*trouble)
+    if sample.sensor == "ok":
+        return ok("It has been heard since the daemon started, and has not missed the last throws.")
+    raise UncheckedError(
+        f"{sample.edges} edges in {sample.seconds:g} s, and an unplugged switch looks like a quiet one.",
+        "Shake the cup while `dicecup test sensor` runs.",
+    )
+
+
+def sound(patient: Patient) -> Verdict:
+    wish, voice = patient.settings.sound, synthesizer(patient.settings)
+    if patient.speaker is None:
+        raise UncheckedError("there is no speaker to try.", "Run `dicecup test sound`.")
+    if voice is None:
+        return warn("Neither Piper nor espeak-ng is installed.", "sudo apt install espeak-ng")
+    with tempfile.TemporaryDirectory() as folder:
+        with wave.open(str(silence := Path(folder, "silence.wav")), "wb") as file:
+            file.setparams((1, 2, 22050, 0, "NONE", ""))
+            file.writeframes(bytes(4410))
+        try:
+            patient.speaker.play(silence, 0, wish.device)
+        except DeviceError as error:
+            return warn(error.detail, error.cure)
+    if wish.mute or not wish.volume:
+        return warn("The voice is muted.", "Change sound.mute and sound.volume, if that is not meant.")
+    if wish.piper_voice and voice != "piper":
+        return warn("Piper or its voice is missing.", "Install piper, and check sound.piper_voice.")
+    return ok(f"Device {wish.device} takes sound; the voice is {voice}, at volume {wish.volume}.")
+
+
+def display(patient: Patient) -> Verdict:
+    machine = patient.machine
+    if not (ports := sorted(machine.root.glob("sys/class/drm/card*-*/status"))):
+        raise UncheckedError("this machine lists no display ports.", "Open the page in a browser to see it.")
+    if not (screens := [port.parent for port in ports if machine.read(port) == "connected"]):
+        return fail("No screen is connected.", "Check its cable and power, and restart with it switched on.")
+    size = (machine.read(screens[0] / "modes") or "unknown").split()[0]
+    detail = f"{screens[0].name.partition('-')[2]} at {size}"
+    kiosk = machine.unit("dicecup-kiosk.service")
+    if not kiosk or kiosk["LoadState"] != "loaded":
+        raise UncheckedError(f"{detail}, but there is no kiosk.", "Run the installer, or use any browser.")
+    if kiosk["ActiveState"] != "active":
+        return fail(f"{detail}, but the kiosk is {kiosk['ActiveState']}.", "See `dicecup logs --kiosk`.")
+    return ok(f"{detail}, and the kiosk is running.")

@@ -1,0 +1,134 @@
+"""Checks of the installation and of what it has stored."""
+
+import platform
+import sys
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
+from firmware.doctor.patient import Patient
+from firmware.errors import BadInputError
+from firmware.settings import read_settings
+from firmware.store import journal as journal_file
+
+INSTALL = "Run `sudo systemd/install.sh` again."
+MODULES = ("numpy", "cv2", "aiohttp", "msgspec", "gpiozero")
+PI_MODULES = ("picamera2", "lgpio")
+DEVICES = {
+    "video[0-9]*": "video",
+    "media[0-9]*": "video",
+    "dma_heap/*": "video",
+    "gpiochip*": "gpio",
+    "snd/pcm*": "audio",
+}
+LOW_MB, LEAST_MB = 1000, 100
+MOST_RESTARTS = 3
+
+# In a process of its own, where a crash harms nothing; and in a scratch folder, which lgpio writes to.
+_TRY_IMPORTS = """
+import os, sys
+os.chdir(sys.argv[1])
+for name in sys.argv[2:]:
+    try:
+        print(name, getattr(__import__(name), "__version__", "loads"), flush=True)
+    except Exception as error:
+        print(name, "!", repr(error), flush=True)
+"""
+
+
+def imports(patient: Patient) -> Verdict:
+    machine = patient.machine
+    on_pi = "Raspberry Pi" in (machine.read("proc/device-tree/model") or "")
+    names = MODULES + PI_MODULES if on_pi or patient.settings.camera.kind == "pi" else MODULES
+    with tempfile.TemporaryDirectory() as scratch:
+        said = machine.run(sys.executable, "-c", _TRY_IMPORTS, scratch, *names) or ""
+    found = dict(line.partition(" ")[::2] for line in said.splitlines())
+    outcomes = {name: found.get(name, "! it crashed") for name in names}
+    if broken := [
+        f"{name} does not load:{how[1:]}." for name, how in outcomes.items() if how.startswith("!")
+    ]:
+        return fail(" ".join(broken), f"{INSTALL} Never let pip change numpy.")
+    versions = ", ".join(f"{name} {how}" for name, how in outcomes.items())
+    detail = f"dicecup {metadata.version('dicecup')}, Python {platform.python_version()}, {versions}."
+    if not outcomes["cv2"].startswith(("4.10.", "4.11.")):
+        return warn(f"{detail} Only OpenCV 4.10 and 4.11 are tested.", INSTALL)
+    return ok(detail)
+
+
+def permissions(patient: Patient) -> Verdict:
+    """Judged by the mode bits: root could open anything, which says nothing of what the daemon can."""
+    machine, home = patient.machine, patient.home
+    if machine.identity is None:
+        raise UncheckedError("this system has no Unix permissions.", "Allow the camera in its own settings.")
+    user, groups = machine.identity
+
+    def shut(path: Path) -> bool:
+        stat = path.stat()
+        bits = stat.st_mode >> (6 if stat.st_uid == user else 3 if stat.st_gid in groups else 0)
+        return bits & 0o6 != 0o6
+
+    own = [
+        path for path in (home.root, home.settings, home.journal, home.rigs, home.evidence) if path.exists()
+    ]
+    if locked := [str(path) for path in own if shut(path)]:
+        return fail(f"User {user} may not write {', '.join(locked)}.", f"Give them to that user. {INSTALL}")
+    nodes = {node: group for name, group in DEVICES.items() for node in machine.root.glob(f"dev/{name}")}
+    # One of each kind will do: some GPIO chips and heaps are for root alone.
+    if missing := set(nodes.values()) - {group for node, group in nodes.items() if not shut(node)}:
+        kinds = ",".join(sorted(missing))
+        return fail(f"User {user} may not open the {kinds} devices.", f"sudo usermod -aG {kinds} USER")
+    return ok(
+        f"User {user} may use {len(own)} of the home's files and {len(set(nodes.values()))} kinds of device."
+    )
+
+
+def settings(patient: Patient) -> Verdict:
+    try:
+        has_pin = read_settings(patient.home).owner.has_pin
+    except BadInputError as error:
+        return fail(str(error), "Mend the file, then run `dicecup settings validate`.")
+    if not has_pin:
+        return warn("There is no PIN, so anyone can change the settings.", "Choose one on the display.")
+    return ok("They are valid, and a PIN is set.")
+
+
+def services(patient: Patient) -> Verdict:
+    unit = patient.machine.unit("dicecup.service")
+    if unit is None:
+        raise UncheckedError("systemd is not running.", "Start the daemon by hand with `dicecup run`.")
+    if unit["LoadState"] != "loaded":
+        return warn("dicecup.service is not installed.", "Run `sudo systemd/install.sh`.")
+    restarts = int(unit.get("NRestarts") or 0)
+    detail = f"dicecup.service is {unit['ActiveState']} and {unit['UnitFileState']}; {restarts} restarts."
+    if unit["ActiveState"] != "active" or unit["UnitFileState"] != "enabled":
+        return fail(detail, "Run `sudo systemctl enable --now dicecup`, then see `dicecup logs`.")
+    return warn(detail, "See `dicecup logs` for the cause.") if restarts > MOST_RESTARTS else ok(detail)
+
+
+def disk(patient: Patient) -> Verdict:
+    folder = next(path for path in (patient.home.root, *patient.home.root.parents) if path.exists())
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(bytes(4096))
+    except OSError as error:
+        cure = "Free some space. A card that has turned read-only is failing: back up and replace it."
+        return fail(f"{folder} cannot be written: {error.strerror}.", cure)
+    free_mb = patient.machine.free_bytes(folder) // 1_000_000
+    detail = f"{free_mb:,} MB free; {LOW_MB:,} is enough."
+    cure = "Delete old recordings and backups, or lower evidence.throws."
+    return ok(detail) if free_mb >= LOW_MB else (warn if free_mb >= LEAST_MB else fail)(detail, cure)
+
+
+def journal(patient: Patient) -> Verdict:
+    path = patient.home.journal
+    if not path.exists():
+        raise UncheckedError("there is no journal yet.", "Start the daemon, which makes one.")
+    try:
+        journal_file.check(path)
+    except BadInputError as error:
+        return fail(str(error), "A restart falls back on the last good copy; or use `dicecup restore`.")
+    if aside := sorted(path.parent.glob(f"{path.name}.damaged-*")):
+        cure = "The card may be failing: back up and replace it. Deleting that file clears this."
+        return warn(f"It is sound, but {aside[0].name} was damaged and kept aside.", cure)
+    return ok(f"Sound, {path.stat().st_size / 1e6:.1f} MB.")

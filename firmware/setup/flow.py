@@ -1,0 +1,156 @@
+"""From a mounted camera to a working table, step by step. The wizard and `dicecup calibrate` both walk it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from msgspec import Struct
+
+from firmware.announce import say
+from firmware.errors import BadInputError
+from firmware.settings import SettingsFile
+from firmware.setup.meters import Meters, changed_share, measure
+from firmware.setup.station import STILL_SHARE, Loan, Station, still_picture
+from hw.devices import DeviceError, Picture, Speaker
+from vision import Rig, VisionError, calibrate
+
+THROWS = 3
+SHAKE_S = 3.0
+SHAKE_EDGES = 6
+
+Corners = Sequence[tuple[float, float]]
+
+
+class Step(Struct, frozen=True):
+    name: Literal["sizes", "aim", "empty", "throw", "shake", "sound", "pin", "done"]
+    title: str
+    text: str
+    action: str
+    optional: bool = False
+
+
+STEPS = (
+    Step("sizes", "Measure up", "Check these against a tape measure.", "Next"),
+    Step(
+        "aim",
+        "Aim the camera",
+        "Lay five dice on the mat. Bring the whole mat into view, with a margin all round.",
+        "Next",
+    ),
+    Step("empty", "Empty mat", "Take everything off the mat, and your hands out of view.", "It's empty"),
+    *(
+        Step(
+            "throw",
+            f"Throw {n} of {THROWS}",
+            "Throw five dice. Each must lie flat, apart, on the mat.",
+            "Thrown",
+        )
+        for n in range(1, THROWS + 1)
+    ),
+    Step("shake", "Shake the cup", "Start, then shake the cup and slam it on the mat.", "Start", True),
+    Step("sound", "Sound", "Listen for the voice. It should carry over a busy bar.", "I hear it", True),
+    Step("pin", "Owner's PIN", "Four to eight digits, which guard the settings.", "Choose a PIN", True),
+    Step("done", "Ready to play", "The table is set up.", "Play"),
+)
+_EMPTY = [step.name for step in STEPS].index("empty")
+
+
+class Setup:
+    """`keep` is given the rig and its pictures of dice after the third throw. Until then nothing changes."""
+
+    def __init__(
+        self, station: Station, settings: SettingsFile, keep: Callable[[Rig, Sequence[Picture]], object]
+    ) -> None:
+        self.number = 0
+        self.corners: Corners | None = None
+        self._station, self._settings, self._keep = station, settings, keep
+        self._loan = Loan(free=True)
+        self._pictures: list[Picture] = []  # The empty mat, then the throws.
+        station.borrow(self._loan)
+
+    @property
+    def step(self) -> Step:
+        return STEPS[self.number]
+
+    def look(self) -> tuple[Picture, Meters]:
+        self._station.borrow(self._loan)
+        picture = self._station.picture()
+        return picture, measure(picture, self.corners)
+
+    def do(self) -> None:
+        """Does the step and goes on, or raises BadInputError with what to put right.
+
+        The sizes and the PIN are settings, which the caller changes before it goes on.
+        """
+        self._station.borrow(self._loan)
+        match self.step.name:
+            case "aim":
+                self._lock_camera()
+            case "empty":
+                self._pictures = [still_picture(self._station)]
+            case "throw":
+                self._take_throw()
+            case "shake":
+                self._feel_shake()
+        self.number = min(self.number + 1, len(STEPS) - 1)
+
+    def skip(self) -> None:
+        if not self.step.optional:
+            raise BadInputError(f"{self.step.title}: this step cannot be skipped.")
+        self.number += 1
+
+    def back(self) -> None:
+        self.number = max(0, self.number - 1)
+        del self._pictures[max(0, self.number - _EMPTY) :]
+        if self.number < _EMPTY:
+            self._loan = Loan(free=True)
+        self._station.borrow(self._loan)
+
+    def speak(self, speaker: Speaker | None) -> None:
+        if speaker is None:
+            raise BadInputError("This table has no speaker. Skip this step.")
+        try:
+            say("Three sixes in two. A horse on you.", self._settings.current, speaker)
+        except DeviceError as error:
+            raise BadInputError(str(error)) from error
+
+    def _lock_camera(self) -> None:
+        _, meters = self.look()
+        if meters.dark or meters.edge_px is None:
+            raise BadInputError("The camera sees next to nothing. Uncover the lens and switch the light on.")
+        self._loan = Loan(mode=self._station.sample(0.2).mode)
+        self._station.borrow(self._loan)
+
+    def _take_throw(self) -> None:
+        picture = still_picture(self._station)
+        empty, *flats = self._pictures
+        if flats and changed_share(flats[-1], picture) < STILL_SHARE:
+            raise BadInputError("The dice lie as they did before. Throw them again.")
+        flats.append(picture)
+        sizes = self._settings.current.rig
+        try:
+            # After every throw, so that a bad one is refused while it still lies there.
+            rig = calibrate(
+                empty,
+                flats,
+                mat_mm=(sizes.mat_width_mm, sizes.mat_depth_mm),
+                die_mm=sizes.die_mm,
+                camera_mm=sizes.camera_mm,
+                corners=self.corners,
+                names=["The empty mat", *(f"Throw {n}" for n in range(1, len(flats) + 1))],
+            )
+        except VisionError as error:
+            raise BadInputError(str(error)) from error
+        if len(flats) == THROWS:
+            self._keep(replace(rig, camera=self._loan.mode.stored() if self._loan.mode else {}), flats)
+        self._pictures.append(picture)
+
+    def _feel_shake(self) -> None:
+        sample = self._station.sample(SHAKE_S)
+        if "sensor" not in sample.fitted:
+            raise BadInputError("No shake switch is fitted. Skip this step: the camera is enough.")
+        if sample.edges < SHAKE_EDGES:
+            raise BadInputError(
+                f"The switch changed {sample.edges} times, and a shake makes {SHAKE_EDGES} or more. "
+                "Check its lead and try again, or skip this: the camera is enough."
+            )

@@ -1,0 +1,129 @@
+"""Every calibration that a table has had: numbered folders, and a file that names the current one."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from firmware.errors import BadInputError
+from firmware.store.files import keep_aside, sync_folder, write_durably
+from hw.devices import Picture
+from vision import NewerRigError, Rig, VisionError
+
+NOTE = "why.txt"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    number: int
+    folder: Path
+    made: str
+    why: str
+
+
+class Rigs:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._pointer = folder / "current"
+
+    def all(self) -> list[Calibration]:
+        """Oldest first."""
+        found = (_describe(folder) for folder in self._folder.glob("[0-9]*") if folder.name.isdecimal())
+        return sorted(found, key=lambda calibration: calibration.number)
+
+    def current(self) -> Calibration | None:
+        """The one that the file names; failing that, the one before it, or else the newest."""
+        return next(iter(self._candidates()), None)
+
+    def load(self) -> tuple[Rig | None, str]:
+        """The current rig, or the last good one; and what to tell people if it was not the current one."""
+        notice = ""
+        for calibration in self._candidates():
+            try:
+                rig = Rig.load(calibration.folder)
+            except NewerRigError as error:
+                return None, str(error)
+            except VisionError:
+                notice = "The camera's calibration was damaged and is kept aside."
+                with suppress(OSError):
+                    keep_aside(calibration.folder)
+            else:
+                return rig, notice and f"{notice} An earlier one is in use."
+        return None, notice and f"{notice} Set the camera up again."
+
+    def add(self, rig: Rig, why: str, flats: Sequence[Picture] = ()) -> Calibration:
+        """Makes it current. Cut off at any point, this leaves the old one or the new one, whole.
+
+        `flats` are the pictures of dice that it was made from; without them, the last one's are kept on.
+        """
+        last = self.current()
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for leftover in self._folder.glob(".draft-*"):
+                shutil.rmtree(leftover, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=".draft-", dir=self._folder) as scratch:
+                draft = Path(scratch, "rig")
+                rig.save(draft)
+                for number, flat in enumerate(flats, 1):
+                    write_durably(draft / f"flat-{number}.jpg", cv2.imencode(".jpg", flat)[1].tobytes())
+                for kept in last.folder.glob("flat-*.jpg") if last and not flats else ():
+                    write_durably(draft / kept.name, kept.read_bytes())
+                write_durably(draft / NOTE, f"{time.strftime('%Y-%m-%d %H:%M')}\n{why}\n".encode())
+                folder = draft.rename(self._folder / f"{self._next_number():04}")
+            sync_folder(self._folder)
+        except (OSError, VisionError) as error:
+            raise _unsaved(error) from error
+        return self._point_at(_describe(folder))
+
+    def roll_back(self, number: int | None = None) -> Calibration:
+        """Goes to the one before the current one, or to any by its number. None is deleted."""
+        if number is None:
+            current = self.current()
+            choices = [each for each in self.all() if current and each.number < current.number]
+        else:
+            choices = [each for each in self.all() if each.number == number]
+        if not choices:
+            which = "earlier calibration" if number is None else f"calibration {number}"
+            raise BadInputError(f"There is no {which} in {self._folder}. See `dicecup calibrations`.")
+        try:
+            Rig.load(choices[-1].folder)
+        except VisionError as error:
+            raise BadInputError(f"{error} Choose another by its number.") from error
+        return self._point_at(choices[-1])
+
+    def _candidates(self) -> list[Calibration]:
+        newest_first = self.all()[::-1]
+        try:
+            named = int(self._pointer.read_text(encoding="utf-8"))
+        except (OSError, ValueError):
+            return newest_first
+        return sorted(newest_first, key=lambda calibration: calibration.number > named)
+
+    def _next_number(self) -> int:
+        # Those kept aside count too, so that a number always means the same calibration.
+        stems = (folder.name.partition(".")[0] for folder in self._folder.iterdir())
+        return 1 + max((int(stem) for stem in stems if stem.isdecimal()), default=0)
+
+    def _point_at(self, calibration: Calibration) -> Calibration:
+        try:
+            write_durably(self._pointer, f"{calibration.number}\n".encode())
+        except OSError as error:
+            raise _unsaved(error) from error
+        return calibration
+
+
+def _describe(folder: Path) -> Calibration:
+    note = ""
+    with suppress(OSError, ValueError):
+        note = (folder / NOTE).read_text(encoding="utf-8")
+    made, _, why = note.strip().partition("\n")
+    return Calibration(int(folder.name), folder, made, why)
+
+
+def _unsaved(error: Exception) -> BadInputError:
+    return BadInputError(f"The calibration could not be saved: {error}. Check the card's free space.")
