@@ -33,11 +33,15 @@ class Die:
 
 @dataclass(frozen=True)
 class Reading:
-    """The dice in view and the verdict on them. `reason` explains any verdict but `fair`."""
+    """The dice in view and the verdict on them. `reason` explains any verdict but `fair`.
+
+    `suspects` are things that may be dice, though more likely not, and are not counted.
+    """
 
     dice: tuple[Die, ...]
     verdict: Verdict
     reason: str = ""
+    suspects: tuple[Die, ...] = ()
 
     @property
     def faces(self) -> tuple[int, ...]:
@@ -46,4 +50,4 @@ class Reading:
     @property
     def marked(self) -> tuple[Die, ...]:
         """The dice to ring in a picture: the foul ones and the doubtful ones."""
-        return tuple(die for die in self.dice if die.lie != "flat" or not die.sure)
+        return tuple(die for die in (*self.dice, *self.suspects) if die.lie != "flat" or not die.sure)

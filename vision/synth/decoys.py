@@ -12,7 +12,7 @@ from vision.synth.grounds import Colour, random_colour, write
 Spots = list[tuple[float, float]]
 
 
-def _inks(rng: Generator) -> tuple[Colour, Colour]:
+def inks(rng: Generator) -> tuple[Colour, Colour]:
     if rng.random() < 0.4:
         return random_colour(rng), random_colour(rng)
     dark, pale = rng.uniform(10, 70), rng.uniform(140, 250)
@@ -32,37 +32,84 @@ def _dot(picture: Picture, x: float, y: float, radius: float, colour: Colour, st
     cv2.circle(picture, (int(x), int(y)), max(1, int(radius)), colour, stroke, cv2.LINE_AA)
 
 
+def legend(rng: Generator, picture: Picture, x: float, y: float, side: float, ink: Colour) -> None:
+    """What a key or a block bears in place of pips: a letter or two, square holes, or nothing."""
+    kind = rng.random()
+    if kind < 0.8:
+        letters = int(rng.choice((1, 1, 1, 2, 3)))
+        height = side * rng.uniform(0.18, 0.5 / letters**0.5)
+        across, down = rng.normal(0, side * 0.08, 2)
+        write(rng, picture, x + across - height * letters * 0.45, y + down + height / 2, height, ink, letters)
+    elif kind < 0.9:
+        width, height = side * rng.uniform(0.04, 0.13, 2)
+        for across in (x - side * 0.22, x + side * 0.22):
+            cv2.rectangle(
+                picture,
+                (int(across - width), int(y - height)),
+                (int(across + width), int(y + height)),
+                ink,
+                -1,
+            )
+
+
 def _keys(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
-    body, ink = _inks(rng)
-    columns, rows = rng.integers(1, 5, 2).tolist()
-    pitch = side * rng.uniform(1.08, 1.3)
-    if columns * rows > 1:
+    body, ink = inks(rng)
+    if rng.random() < 0.4:
+        body, ink = (
+            (rng.uniform(20, 70),) * 3,
+            (rng.uniform(60, 255), rng.uniform(60, 255), rng.uniform(150, 255)),
+        )
+    columns, rows = rng.integers(1, 7, 2).tolist()
+    pitch, squash = side * rng.uniform(1.08, 1.35), rng.uniform(0.7, 1.1)
+    gaps = random_colour(rng) if rng.random() < 0.5 else (8, 8, 8)
+    _slab(picture, x, y, pitch * columns + 6, pitch * rows * squash + 6, gaps)
+    spots = [
+        (x + (column - columns / 2 + 0.4 + row % 2 / 4) * pitch, y + (row - rows / 2 + 0.5) * pitch * squash)
+        for column in range(columns)
+        for row in range(rows)
+    ]
+    shade, slope = rng.uniform(0.5, 1.3), rng.normal(0, side * 0.07)
+    for across, down in spots:
         _slab(
             picture,
-            x,
-            y,
-            pitch * columns + 6,
-            pitch * rows + 6,
-            random_colour(rng) if rng.random() < 0.3 else (8, 8, 8),
+            across,
+            down + slope,
+            side * 1.06,
+            side * squash * 1.1,
+            (body[0] * shade, body[1] * shade, body[2] * shade),
         )
-    spots = [
-        (x + (c - columns / 2 + 0.5) * pitch, y + (r - rows / 2 + 0.5) * pitch)
-        for c in range(columns)
-        for r in range(rows)
-    ]
+        _slab(picture, across, down, side * 0.88, side * squash * 0.88, body)
+        legend(rng, picture, across, down, side, ink)
+    return [spots[index] for index in rng.permutation(len(spots))[:4]]
+
+
+def _dust(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    """Lint, scratches and small patches of sun or shade."""
+    marks = np.zeros_like(picture)
+    spots = [(x, y), *(rng.random((rng.integers(8), 2)) * picture.shape[1::-1]).tolist()]
+    largest = rng.choice((0.1, 0.1, 0.5))
     for across, down in spots:
-        _slab(picture, across, down, side, side, body)
-        for _ in range(rng.integers(0, 3)):
-            left, base = across - side * rng.uniform(0.1, 0.4), down + side * rng.uniform(-0.1, 0.35)
-            write(rng, picture, left, base, side * rng.uniform(0.2, 0.45), ink, 1)
-    return spots
+        axes = np.ceil(side * rng.uniform(0.01, largest) * rng.uniform(0.6, 1.3, 2)).astype(int).tolist()
+        cv2.ellipse(
+            marks,
+            (int(across), int(down)),
+            axes,
+            rng.uniform(0, 180),
+            0,
+            360,
+            (rng.uniform(20, 170),) * 3,
+            -1,
+        )
+    width = int(side * largest * rng.uniform(0, 0.3)) * 2 + 3
+    (cv2.add if rng.random() < 0.7 else cv2.subtract)(picture, cv2.stackBlur(marks, (width, width)), picture)
+    return spots[:3]
 
 
 def _plug(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
     grey = rng.uniform(110, 245)
     _slab(picture, x + side * 1.7, y, side * 2.6, side * rng.uniform(1.1, 1.6), random_colour(rng))
     _slab(picture, x, y, side * rng.uniform(0.9, 1.2), side, (grey, grey, grey))
-    hole, colour = side * rng.uniform(0.07, 0.12), _inks(rng)[0]
+    hole, colour = side * rng.uniform(0.07, 0.12), inks(rng)[0]
     for down in (y - side * 0.23, y + side * 0.23):
         cv2.rectangle(
             picture, (int(x - hole), int(down - hole)), (int(x + hole), int(down + hole)), colour, -1
@@ -71,7 +118,7 @@ def _plug(rng: Generator, picture: Picture, x: float, y: float, side: float) -> 
 
 
 def _dot_grid(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
-    body, ink = _inks(rng)
+    body, ink = inks(rng)
     columns, rows, pitch = int(rng.integers(4, 12)), int(rng.integers(1, 9)), side * rng.uniform(0.2, 0.9)
     if rng.random() < 0.5:
         _slab(picture, x, y, pitch * (columns + 1), pitch * (rows + 1), body)
@@ -85,7 +132,7 @@ def _dot_grid(rng: Generator, picture: Picture, x: float, y: float, side: float)
 
 def _spots(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
     """Holes, crumbs and screws: pips with no die round them."""
-    ink = _inks(rng)[0]
+    ink = inks(rng)[0]
     spots = [(x + across, y + down) for across, down in rng.normal(0, side * 0.6, (rng.integers(1, 6), 2))]
     for spot in spots:
         _dot(picture, *spot, side * rng.uniform(0.05, 0.3), ink)
@@ -93,7 +140,7 @@ def _spots(rng: Generator, picture: Picture, x: float, y: float, side: float) ->
 
 
 def _button(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
-    body, ink = _inks(rng)
+    body, ink = inks(rng)
     _dot(picture, x, y, side * 0.6, body)
     kind = rng.random()
     if kind < 0.4:
@@ -115,13 +162,13 @@ def _cable(rng: Generator, picture: Picture, x: float, y: float, side: float) ->
     path = np.cumsum(np.stack([np.cos(heading), np.sin(heading)], 1) * side / 4, 0)
     line = (path - path[25] + (x, y)).astype(np.int32)
     cv2.polylines(
-        picture, [line], False, _inks(rng)[0], max(1, int(side * rng.uniform(0.02, 0.3))), cv2.LINE_AA
+        picture, [line], False, inks(rng)[0], max(1, int(side * rng.uniform(0.02, 0.3))), cv2.LINE_AA
     )
     return [(x, y)]
 
 
 def _print(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
-    body, ink = _inks(rng)
+    body, ink = inks(rng)
     height = side * math.exp(rng.uniform(-1.8, 0.4))
     if rng.random() < 0.6:
         _slab(picture, x, y, side * rng.uniform(1.5, 6), side * rng.uniform(1, 4), body)
@@ -137,7 +184,7 @@ def _shards(rng: Generator, picture: Picture, x: float, y: float, side: float) -
         corners = rng.normal(0, side * rng.uniform(0.1, 0.9), (rng.integers(3, 9), 2)) + rng.normal(
             (x, y), side * 0.7
         )
-        cv2.fillConvexPoly(picture, cv2.convexHull(corners.astype(np.int32)), _inks(rng)[0], cv2.LINE_AA)
+        cv2.fillConvexPoly(picture, cv2.convexHull(corners.astype(np.int32)), inks(rng)[0], cv2.LINE_AA)
     return [(x, y)]
 
 
@@ -146,6 +193,10 @@ def draw_decoy(rng: Generator, picture: Picture, die_px: float) -> Spots:
     kinds = (
         _keys,
         _keys,
+        _keys,
+        _dust,
+        _dust,
+        _dust,
         _plug,
         _dot_grid,
         _spots,

@@ -13,7 +13,7 @@ from vision.view import Floats
 
 Colour = tuple[float, float, float]
 
-_LETTERS = list(string.ascii_letters + string.digits + "oOo08:;..%*+#@ ")
+_LETTERS = list(string.ascii_letters + string.digits + "ABCDEGHMNOQRSoO08%*+#@ ")
 
 
 def random_colour(rng: Generator) -> Colour:

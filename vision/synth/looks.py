@@ -77,12 +77,13 @@ def random_look(rng: Generator) -> Look:
     rounded = rng.random() < 0.45
     ball = rng.uniform(1.33, 1.58) if rounded else 2.0
     edge = rng.uniform(0.03, 0.14 if rounded else 0.36)
-    radius = rng.uniform(0.135, 0.225)
+    radius = rng.uniform(0.135, 0.245)
     room = min(1 - edge * 0.6 - radius, ((ball**2 - 1) ** 0.5 - radius * 0.7) / 2**0.5, 0.62)
     spacing = rng.uniform(min(0.42, room), room)
     radius = min(radius, spacing * 0.5)
     # Makers space each face differently: sixes are often narrow, and twos close.
     spacings = np.full((7, 2), spacing) * np.clip(rng.normal(1, 0.06, (7, 1)), 0.85, 1.06)
+    spacings[4] *= rng.uniform(0.78, 1) if rng.random() < 0.3 else 1
     spacings[2] *= rng.uniform(0.72, 1) if rng.random() < 0.4 else 1
     spacings[6] = spacing * (rng.uniform(0.68, 1) if rng.random() < 0.5 else 1), max(spacing, radius * 2.2)
     radii, colours, patterns = np.full(7, radius), np.tile(pip, (7, 1)), list(_PATTERNS)

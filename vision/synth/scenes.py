@@ -12,7 +12,7 @@ from numpy.random import Generator
 from vision.reading import Picture
 from vision.synth import film, grounds, props
 from vision.synth.cubes import Cube, draw_cubes
-from vision.synth.decoys import Spots, draw_decoy
+from vision.synth.decoys import Spots, draw_decoy, inks, legend
 from vision.synth.looks import random_light, random_look
 from vision.synth.poses import Pose, beside, collide
 from vision.view import Floats, View
@@ -20,7 +20,7 @@ from vision.view import Floats, View
 SIDE_PX = 256
 _SIZE = SIDE_PX, SIDE_PX
 _MIDDLE = (SIDE_PX - 1) / 2
-_DIE_MM = 16.0
+DIE_MM = 16.0
 _UNDERFOOT = ("napkin", "slip", "coaster", "coin", "coin", "coin", "chip")
 _ALONGSIDE = (*_UNDERFOOT, "cap", "glass", "ring", "ring", "cup", "hand")
 
@@ -71,7 +71,7 @@ def _prop(rng: Generator, kind: str, at: Floats, die_px: float) -> Picture:
 def _throw(rng: Generator, view: View, count: int, crowding: float, leaning: float = 0.0) -> list[Pose]:
     poses: list[Pose] = []
     for _ in range(count * 4):
-        x, y = view.to_mm(rng.uniform(20, SIDE_PX - 20, 2) if poses else rng.uniform(80, 176, 2), _DIE_MM)
+        x, y = view.to_mm(rng.uniform(20, SIDE_PX - 20, 2) if poses else rng.uniform(80, 176, 2), DIE_MM)
         die = Pose(x, y, int(rng.integers(1, 7)), rng.uniform(0, 360))
         flat = [pose for pose in poses if not pose.lean_deg]
         if flat and rng.random() < crowding:
@@ -85,8 +85,8 @@ def _throw(rng: Generator, view: View, count: int, crowding: float, leaning: flo
             elif rng.random() < 0.35:
                 die = replace(die, turn_deg=square_on + rng.normal(0, 4))
                 heading = square_on + rng.normal(0, 12)
-            die = beside(anchor, die, math.radians(heading), gap, _DIE_MM)
-        if len(poses) < count and not any(collide(pose, die, _DIE_MM) for pose in poses):
+            die = beside(anchor, die, math.radians(heading), gap, DIE_MM)
+        if len(poses) < count and not any(collide(pose, die, DIE_MM) for pose in poses):
             poses.append(die)
     return poses
 
@@ -113,21 +113,21 @@ def _draw_dice(
 ) -> list[Label]:
     look = random_look(rng)
     cubes = [
-        Cube(pose, random_look(rng) if mixed else look, _DIE_MM, int(rng.integers(4096))) for pose in poses
+        Cube(pose, random_look(rng) if mixed else look, DIE_MM, int(rng.integers(4096))) for pose in poses
     ]
     tops = draw_cubes(picture, view, cubes, random_light(rng, lowest_light_deg))
     shown = np.bincount(tops.ravel() + 1, minlength=len(poses) + 1)[1:]
     labels = []
     for pose, area in zip(poses, shown, strict=True):
-        top, (across, down, _) = pose.top_mm(_DIE_MM), pose.axes.T
+        top, (across, down, _) = pose.top_mm(DIE_MM), pose.axes.T
         centre, right, below = view.to_px([top, top + across, top + down])
-        sides = np.column_stack([right - centre, below - centre]) * _DIE_MM
+        sides = np.column_stack([right - centre, below - centre]) * DIE_MM
         # Rounded edges leave about this much of a whole face's square facing up.
         seen = min(1.0, area / (abs(np.linalg.det(sides)) * 0.85 + 1))
-        middle = pose.centre_mm(_DIE_MM)
+        middle = pose.centre_mm(DIE_MM)
         toward = (view.eye_mm - middle) / np.linalg.norm(view.eye_mm - middle)
         flanks = tuple(
-            view.to_px(middle + out * _DIE_MM / 2)
+            view.to_px(middle + out * DIE_MM / 2)
             for out in (across, -across, down, -down)
             if out @ toward > 0.4
         )
@@ -137,24 +137,37 @@ def _draw_dice(
     return labels
 
 
+def _draw_blocks(rng: Generator, picture: Picture, view: View, poses: list[Pose]) -> Spots:
+    """Cubes with no pips, so that only pips make a die."""
+    cubes = [Cube(pose, replace(random_look(rng), sites=np.zeros((7, 9))), DIE_MM) for pose in poses]
+    draw_cubes(picture, view, cubes, random_light(rng))
+    spots = [(x, y) for x, y in view.to_px([pose.top_mm(DIE_MM) for pose in poses]).tolist()]
+    for x, y in spots:
+        legend(rng, picture, x, y, DIE_MM * view.px_per_mm(0, 0), inks(rng)[0])
+    return spots
+
+
 def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
     """Anybody's dice, from any side, among clutter."""
     die_px, upright = 27 * 2.5 ** rng.random(), rng.random() < 0.3
     tilt = math.radians(rng.uniform(25, 60) if upright else abs(rng.normal(0, 19)) % 40)
     roll = rng.normal(0, 0.15) if upright else rng.uniform(0, math.tau)
-    reach = _DIE_MM * rng.uniform(9, 40) * 45 / die_px
+    reach = DIE_MM * rng.uniform(9, 40) * 45 / die_px
     turn = cv2.Rodrigues(np.array([0, 0, roll]))[0] @ cv2.Rodrigues(np.array([-tilt, 0, 0]))[0]
-    eye = 0.0, reach * math.sin(tilt), reach * math.cos(tilt) + _DIE_MM
-    view = View(die_px / _DIE_MM * reach, (_MIDDLE, _MIDDLE), eye, tuple(cv2.Rodrigues(turn)[0].ravel()))
-    picture, decoys = _ground(rng, die_px, int(rng.choice((0, 0, 0, 1, 1, 2, 3, 5))), backdrop)
+    eye = 0.0, reach * math.sin(tilt), reach * math.cos(tilt) + DIE_MM
+    view = View(die_px / DIE_MM * reach, (_MIDDLE, _MIDDLE), eye, tuple(cv2.Rodrigues(turn)[0].ravel()))
+    picture, decoys = _ground(rng, die_px, int(rng.choice((0, 0, 1, 1, 2, 3, 4, 6))), backdrop)
     for _ in range(rng.choice((0, 0, 0, 1, 2))):
         at = rng.uniform(0, SIDE_PX, 2)
         props.lay(picture, _prop(rng, str(rng.choice(_ALONGSIDE)), at, die_px), tuple(rng.normal(0, 3, 2)))
         decoys.append((at[0], at[1]))
-    poses = _throw(rng, view, int(rng.choice((0, 2, 3, 4, 5, 5, 6, 7))), rng.choice((0.2, 0.6, 0.95)))
+    poses = _throw(rng, view, int(rng.choice((1, 2, 3, 4, 5, 5, 6, 7))), rng.choice((0.2, 0.6, 0.95)))
+    if rng.random() < 0.16:
+        decoys = _draw_blocks(rng, picture, view, poses) + decoys
+        poses = []
     dice = _draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
     if rng.random() < 0.2:
-        stretch = np.array([rng.uniform(0.68, 1), 1])[:: rng.choice((-1, 1))]
+        stretch = np.array([rng.uniform(0.62, 1), 1])[:: rng.choice((-1, 1))]
         squeeze = np.column_stack([np.diag(stretch), _MIDDLE * (1 - stretch)])
         picture = np.asarray(
             cv2.warpAffine(picture, squeeze, _SIZE, borderValue=grounds.random_colour(rng)), np.uint8
@@ -183,7 +196,7 @@ def _share_under(layer: Picture, corners: Floats) -> float:
 
 
 def _square(view: View, pose: Pose, height_mm: float) -> Floats:
-    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * _DIE_MM / 2 @ pose.axes.T
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * DIE_MM / 2 @ pose.axes.T
     return view.to_px(corners * (1, 1, 0) + (pose.x_mm, pose.y_mm, height_mm))
 
 
@@ -227,7 +240,7 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
     props.lay(picture, layer, tuple(rng.normal(0, 18, 2)))
     covered = []
     for die in dice:
-        share = _share_under(layer, _square(view, die.pose, _DIE_MM)) if die.pose else 0
+        share = _share_under(layer, _square(view, die.pose, DIE_MM)) if die.pose else 0
         state = "covered" if share > 0.16 else "ambiguous" if share > 0.04 else die.state
         covered.append(replace(die, seen=die.seen * (1 - share), state=state))
     return covered
@@ -235,12 +248,12 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
 
 def rig_patch(rng: Generator) -> Scene:
     """A patch of mat as the calibration squares it up, with the same patch empty. Fouls are common."""
-    die_px, height = rng.uniform(36, 54), _DIE_MM * rng.uniform(14, 40)
+    die_px, height = rng.uniform(36, 54), DIE_MM * rng.uniform(14, 40)
     slant = rng.uniform(0, 0.6) if rng.random() < 0.88 else rng.uniform(0.6, 0.95)
     heading = rng.uniform(0, math.tau)
     x, y = slant * height * math.cos(heading), slant * height * math.sin(heading)
-    scale = die_px / _DIE_MM
-    view = View(scale * height, (_MIDDLE + x * scale, _MIDDLE + y * scale), (x, y, height + _DIE_MM))
+    scale = die_px / DIE_MM
+    view = View(scale * height, (_MIDDLE + x * scale, _MIDDLE + y * scale), (x, y, height + DIE_MM))
     empty, _ = _ground(rng, die_px, 0, None)
     if rng.random() < 0.2:
         bar = np.dstack([grounds.wood(rng, (600, 600)), np.full((600, 600), 255, np.uint8)])
@@ -265,7 +278,7 @@ def rig_patch(rng: Generator) -> Scene:
                     pose.y_mm + down,
                     int(rng.integers(1, 7)),
                     turn,
-                    pose.rest_mm + _DIE_MM,
+                    pose.rest_mm + DIE_MM,
                 )
             )
     dice = _draw_dice(rng, picture, view, poses, rng.random() < 0.1, 35)

@@ -1,0 +1,73 @@
+"""Turns what was measured of a die into how it lies, and the dice into a verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vision.lies import Posture
+from vision.reading import Die, Lie, Reading
+from vision.rig import Rig
+
+_FOULS: tuple[Lie, ...] = ("stacked", "cocked", "on_object", "off_mat")
+_SURELY_FLAT, _SURELY_FOUL = 0.8, 0.8
+
+
+def beyond_edge_mm(rig: Rig, die: Die, die_mm: float) -> float:
+    """How far outside the mat a die's centre is; negative inside."""
+    return float((abs(rig.view.to_mm((die.x, die.y), die_mm)) - np.array(rig.mat_mm) / 2).max())
+
+
+def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_mat_counts: bool) -> Die:
+    """The die with its lie. One that may be foul is left flat, but not sure."""
+    chances = dict(posture.chances)
+    if beyond_mm > 0:
+        # The bar is no object, though it may look like one beside a mat that has crept.
+        chances["flat"] += chances.pop("on_object")
+    notes: dict[Lie, str] = {
+        "stacked": f"it rests {max(posture.rest_mm, die_mm / 2):.0f} mm up, on another die",
+        "cocked": f"it leans about {posture.lean_deg:.0f} degrees",
+        "on_object": f"what lies under it is not the mat ({chances.get('on_object', 0):.0%} sure)",
+    }
+    foul = max(notes, key=lambda lie: chances.get(lie, 0))
+    foulness = sum(chances.get(lie, 0) for lie in notes)
+    if foulness > _SURELY_FOUL:
+        return replace(die, lie=foul, sure=True, note=notes[foul])
+    if beyond_mm > die_mm * 0.3 and not off_mat_counts:
+        return replace(die, lie="off_mat", note=f"its centre is {beyond_mm:.0f} mm beyond the mat's edge")
+    if chances["flat"] + chances["nothing"] < _SURELY_FLAT:
+        hidden = chances["covered"] > foulness
+        return replace(
+            die, sure=False, note="it may be partly hidden" if hidden else f"perhaps {notes[foul]}"
+        )
+    if beyond_mm > -die_mm * 0.1 and not off_mat_counts:
+        return replace(die, sure=False, note="it is right on the mat's edge")
+    return die
+
+
+def _named(die: Die) -> str:
+    return f"The {die.face} at {die.x:.0f}, {die.y:.0f}: {die.note}."
+
+
+def verdict(dice: list[Die], suspects: list[Die], expect: int | None, doubt: str = "") -> Reading:
+    """`suspects` may be dice but are not counted. A `doubt` about the geometry makes its fouls unsure."""
+    if doubt:
+        dice = [
+            die
+            if die.lie == "flat"
+            else replace(die, lie="flat", sure=False, note=f"perhaps {die.note}, but {doubt}")
+            for die in dice
+        ]
+    seen = tuple(sorted(dice, key=lambda die: (die.x, die.y)))
+    for foul in _FOULS:
+        for die in seen:
+            if die.lie == foul:
+                return Reading(seen, foul, _named(die))
+    doubtful = [die for die in seen if not die.sure]
+    counted = f"{len(seen)} dice are in view, not {expect}."
+    if expect is not None and len(seen) + len(suspects) < expect and not (doubt and doubtful):
+        return Reading(seen, "missing", counted)
+    if expect is not None and len(seen) - len(doubtful) > expect:
+        return Reading(seen, "extra", counted)
+    if doubtful or suspects:
+        return Reading(seen, "unsure", _named([*doubtful, *suspects][0]), tuple(suspects))
+    return Reading(seen, "fair") if seen else Reading(seen, "unsure", "No dice are in view.")

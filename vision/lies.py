@@ -1,0 +1,74 @@
+"""The third net: how a die lies.
+
+The calibration says how a die resting flat at that place must look. The patch is cut at that scale and
+turned so that the camera is to its right, and the net measures what differs, from that and from the empty mat.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vision.crops import cut, logarithm, normalised, turned
+from vision.nets import Net, softmax
+from vision.reading import Picture
+from vision.view import Floats, View
+
+CROP_PX, DIE_PX, CHANNELS = 64, 27.0, 8
+KINDS = ("flat", "stacked", "cocked", "on_object", "covered", "nothing")
+# The kinds; then the lean, in right angles, and how far up the die rests, in dice.
+OUTPUTS = len(KINDS) + 2
+
+_TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
+
+
+@dataclass(frozen=True)
+class Posture:
+    chances: dict[str, float]
+    lean_deg: float
+    rest_mm: float
+
+    @property
+    def kind(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
+
+
+def squared_up(view: View, top_px: ArrayLike, die_mm: float) -> tuple[Floats, float]:
+    """The steps to cut a die's patch by, and the tangent of the angle that the camera sees it at."""
+    x, y = view.to_mm(top_px, die_mm).tolist()
+    across, down, up = view.eye_mm[0] - x, view.eye_mm[1] - y, view.eye_mm[2] - die_mm
+    steps = view.steps_px(x, y, die_mm) @ turned(np.arctan2(down, across)) * die_mm / DIE_PX
+    return steps, float(np.hypot(across, down) / up)
+
+
+def patch_centre(top_px: ArrayLike, steps: Floats, slant: float) -> Floats:
+    """Shifted toward the camera, which is where a die's side and whatever it rests on show."""
+    return np.asarray(top_px + steps[:, 0] * DIE_PX * slant * 0.6)
+
+
+def lie_input(patch: Picture, empty: Picture, gain: Floats, slant: float) -> Floats:
+    """`gain` brings the empty mat to this picture's light."""
+    empty = np.asarray(cv2.transform(empty, np.diag(gain)), np.uint8)
+    geometry = [np.full_like(_TOWARD_CAMERA, slant * 4 - 1.3), _TOWARD_CAMERA * (slant * 3)]
+    return np.asarray(cv2.merge([normalised(patch), logarithm(patch) - logarithm(empty), *geometry]), "f4")
+
+
+class LieReader:
+    def __init__(self) -> None:
+        self._net = Net("lies")
+
+    def read(
+        self, picture: Picture, empty: Picture, gain: Floats, view: View, top_px: ArrayLike, die_mm: float
+    ) -> Posture:
+        """A mirror image is tried if there is any doubt."""
+        steps, slant = squared_up(view, top_px, die_mm)
+        centre = patch_centre(top_px, steps, slant)
+        patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, empty))
+        stack = lie_input(patch, mat, gain, slant)
+        said = self._net.run([stack])
+        if softmax(said[0, :-2])[0] < 0.99:
+            said = np.vstack([said, self._net.run([stack[::-1]])])
+        lean, rest = said[:, -2:].mean(0).tolist()
+        chances = softmax(said[:, :-2]).mean(0).tolist()
+        return Posture(dict(zip(KINDS, chances, strict=True)), max(lean, 0) * 90, max(rest, 0) * die_mm)

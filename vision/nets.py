@@ -1,0 +1,36 @@
+"""Runs the nets that ship in `weights/`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.view import Floats
+
+WEIGHTS = Path(__file__).with_name("weights")
+
+
+class Net:
+    """Not for sharing between threads: cv2.dnn keeps its buffers in the net."""
+
+    def __init__(self, name: str) -> None:
+        self._net = cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8))
+        # On inputs this small, Winograd's set-up costs more time and memory than it saves.
+        self._net.enableWinograd(False)
+
+    def run(self, inputs: Sequence[Floats]) -> Floats:
+        """One output for each input of rows, columns and channels.
+
+        They go one at a time, since a change of batch size makes cv2.dnn lay out its buffers afresh.
+        """
+        outputs = []
+        for one in inputs:
+            self._net.setInput(np.ascontiguousarray(one.transpose(2, 0, 1)[None]))
+            outputs.append(self._net.forward()[0])
+        return np.array(outputs)
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))

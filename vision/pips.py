@@ -1,0 +1,116 @@
+"""The second witness: finds a face's pips with OpenCV alone, and fits each value's pattern to them."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from vision.crops import cut
+from vision.faces import Face
+from vision.reading import Picture
+from vision.view import Floats
+
+# Lengths below are in half sides, from the face's centre.
+_PATCH_PX, _HALF_SIDE_PX = 45, 15.0
+_MIDDLE = _PATCH_PX // 2
+_ACROSS, _DOWN = (np.indices((_PATCH_PX, _PATCH_PX))[::-1] - _MIDDLE) / _HALF_SIDE_PX
+_FACE = (np.maximum(abs(_ACROSS), abs(_DOWN)) < 0.78) & (np.hypot(_ACROSS, _DOWN) < 1.02)
+_BODY = np.hypot(_ACROSS, _DOWN) < 0.85
+_WIDER_THAN_A_PIP = cv2.getStructuringElement(cv2.MORPH_RECT, (13, 13))
+_NEARER_THAN_PIPS = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+_WORST_MISFIT = 0.11
+_FAINTEST = 6.0
+
+
+@dataclass(frozen=True)
+class PipFit:
+    """`margin` is how far the faintest pip stands above any mark left over, as a share of the boldest."""
+
+    value: int
+    margin: float
+    misfit: float
+    pips_px: Floats
+
+
+def fit_pips(picture: Picture, face: Face) -> PipFit | None:
+    """The pattern that best explains the marks on the face, if any does."""
+    steps = face.sides / (2 * _HALF_SIDE_PX)
+    patch = cut(picture, (face.x, face.y), steps, _PATCH_PX).astype("f4")
+    patch = np.asarray(cv2.GaussianBlur(patch, (5, 5), 0.9), "f4")
+    unlike = patch - np.median(patch[_BODY], axis=0)
+    # Glints are bright and shadows dark, so the pips are looked for as one or the other.
+    fits = [
+        fit
+        for contrast in (np.maximum(unlike, 0), np.maximum(-unlike, 0))
+        if (fit := _best_pattern(*_marks(np.asarray(cv2.transform(contrast, np.full((1, 3), 1 / 3))))))
+    ]
+    if not fits:
+        return None
+    _, value, margin, misfit, pips = max(fits, key=lambda fit: fit[0])
+    return PipFit(value, margin, misfit, pips * _HALF_SIDE_PX @ steps.T + (face.x, face.y))
+
+
+def _marks(contrast: Floats) -> tuple[Floats, Floats]:
+    """Where the small round marks are, to a fraction of a pixel, and how bold; boldest first."""
+    small = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, _WIDER_THAN_A_PIP)
+    smooth = np.asarray(cv2.GaussianBlur(small, (9, 9), 1.5), "f4")
+    rows, columns = np.nonzero((smooth >= cv2.dilate(smooth, _NEARER_THAN_PIPS)) & _FACE & (smooth > 1))
+    order = np.argsort(-smooth[rows, columns])[:9]
+    rows, columns = rows[order], columns[order]
+    peak = smooth[rows, columns]
+    before = np.stack([smooth[rows, columns - 1], smooth[rows - 1, columns]])
+    after = np.stack([smooth[rows, columns + 1], smooth[rows + 1, columns]])
+    nudge = (after - before) / (2 * (2 * peak - before - after) + 1e-3)
+    marks = ((np.stack([columns, rows]) + nudge - _MIDDLE) / _HALF_SIDE_PX).T
+    if len(marks) and np.hypot(*marks[0]) < 0.4:
+        # A big ace is a plateau or a ring, with several peaks on it.
+        blobs = cv2.connectedComponents((smooth > peak[0] * 0.7).astype(np.uint8))[1]
+        blob = blobs == blobs[rows[0], columns[0]]
+        if np.hypot(_ACROSS[blob], _DOWN[blob]).max() < 0.55:
+            marks[0] = _ACROSS[blob].mean(), _DOWN[blob].mean()
+            apart = ~blob[rows, columns]
+            apart[0] = True
+            return marks[apart], peak[apart]
+    return marks, peak
+
+
+def _best_pattern(marks: Floats, bold: Floats) -> tuple[float, int, float, float, Floats] | None:
+    best = None
+    for value in range(1, min(len(marks), 6) + 1):
+        # One bold mark may be a glint or a chip, and is allowed to be left over.
+        for chosen in combinations(range(min(value + 1, len(marks))), value):
+            left_over = next((bold[index] for index in range(len(bold)) if index not in chosen), 0.0)
+            faintest = bold[chosen[-1]]
+            margin = float((faintest - left_over) / bold[0])
+            worth = float(faintest - left_over * 0.8) * value**0.5
+            if faintest < max(_FAINTEST, bold[0] * 0.25) or margin < -0.3 or (best and worth <= best[0]):
+                continue
+            pips = marks[list(chosen)]
+            if (misfit := _misfit(pips)) < _WORST_MISFIT:
+                best = worth, value, margin, misfit, pips
+    return best
+
+
+def _misfit(pips: Floats) -> float:
+    """The largest distance of the pips from the pattern of their number, however it is turned."""
+    points = pips[:, 0] + 1j * pips[:, 1]
+    centre = points.mean()
+    points = points - centre
+    misfits = [abs(centre) * 0.4]
+    points = points[np.argsort(abs(points))]
+    if len(points) % 2:
+        misfits.append(abs(points[0]))
+        points = points[1:]
+    if len(points):
+        ring = points[np.argsort(np.angle(points))]
+        half = len(ring) // 2
+        spokes = (ring[:half] - ring[half:]) / 2
+        misfits += [abs(ring[:half] - spokes).max(), 0.38 - abs(spokes).min()]
+        if half == 2:
+            misfits.append(abs(spokes[1] - spokes[0] * 1j) * 0.4)
+        if half == 3:
+            # Each row's middle pip lies halfway between its ends.
+            around = np.concatenate([spokes, -spokes])
+            misfits.append(abs(np.roll(around, 1) + np.roll(around, -1) - 2 * around).min() / 2)
+    return float(max(misfits))

@@ -1,0 +1,118 @@
+"""Keeps a calibration true through the night: follows the mat, its stains and a change of dice."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from vision.calibration import measured_mm
+from vision.crops import LOG_GAIN
+from vision.foreground import DIE_PX, Backdrop
+from vision.mat import find_corners
+from vision.reading import Die, Picture
+from vision.rig import MOVED_MM, Rig
+from vision.survey import snap_to_edges, view_from_corners
+from vision.view import View
+
+THROWS_TO_LEARN = 3
+_OTHER_SIZE = 0.09
+
+
+class Upkeep:
+    """While `doubt` gives a reason, the geometry is not to be trusted with a foul."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._known = self.rig = rig
+        self.backdrop = Backdrop(rig)
+        self._lost = self._learning = False
+        self._new_sizes_mm: dict[tuple[int, ...], float] = {}
+
+    @property
+    def doubt(self) -> str:
+        if self._lost or self.rig is not self._known:
+            return "the mat or the camera has moved"
+        return "these dice are still being learned" if self._learning or self._new_sizes_mm else ""
+
+    def _use(self, rig: Rig) -> None:
+        if rig is not self.rig:
+            self.rig, self.backdrop = rig, Backdrop(rig)
+
+    def follow_mat(self, picture: Picture) -> None:
+        """A mat that has moved is found again, with the old picture of it moved to match."""
+        self._lost = False
+        for rig in dict.fromkeys((self._known, self.rig)):
+            if rig.drift_mm(picture) <= MOVED_MM:
+                return self._use(rig)
+        known = self._known
+        scale = known.view.px_per_mm(0, 0)
+        corners = find_corners(picture, (known.mat_mm[0] * scale, known.mat_mm[1] * scale), np.empty((0, 2)))
+        if corners is None:
+            self._lost = True
+            return None
+        moved = []
+        # It may have been put back either way round.
+        for order in (corners, np.roll(corners, 2, 0)):
+            view = view_from_corners(order, known.mat_mm, known.view, lens_known=True)
+            moved.append(_seen_from(known, snap_to_edges(picture, view, known.mat_mm, lens_known=True)))
+        return self._use(min(moved, key=lambda rig: _unlike(rig, picture)))
+
+    def see_empty(self, picture: Picture) -> None:
+        """Takes in new stains and light, but never a thing lying on the mat: a die on that is still a foul."""
+        self.follow_mat(picture)
+        if self._lost:
+            return
+        seen = self.backdrop.compare(picture)
+        things = cv2.dilate(seen.solid * self.backdrop.mat, np.ones((DIE_PX, DIE_PX), np.uint8))
+        empty, scale = picture.copy(), self.backdrop.scale
+        for outline in cv2.findContours(things, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            x, y, width, height = cv2.boundingRect(outline)
+            part = np.s_[
+                int(y / scale) : int((y + height) / scale), int(x / scale) : int((x + width) / scale)
+            ]
+            gain = np.exp(seen.light[y : y + height, x : x + width] / LOG_GAIN)
+            bare = self.rig.empty[part]
+            empty[part] = cv2.multiply(bare, cv2.resize(gain, bare.shape[1::-1]), dtype=cv2.CV_8U)
+        self._known = replace(self.rig, empty=empty)
+        self._use(self._known)
+
+    def learn_dice(self) -> None:
+        self._learning = True
+        self._new_sizes_mm.clear()
+
+    def follow_dice(self, dice: list[Die]) -> float:
+        """The size of these dice. Three different throws of another size make it the rig's."""
+        rig = self.rig
+        if len(dice) < 3:
+            return rig.die_mm
+        face_mm = float(np.median([measured_mm(rig.view, die, rig.die_mm) for die in dice]))
+        if not self._learning and abs(np.log(face_mm / rig.face_mm)) < _OTHER_SIZE:
+            self._new_sizes_mm.clear()
+            return rig.die_mm
+        # The same throw is often read in several frames.
+        self._new_sizes_mm[tuple(sorted(die.face for die in dice))] = face_mm
+        if len(self._new_sizes_mm) >= THROWS_TO_LEARN:
+            face_mm = float(np.median(list(self._new_sizes_mm.values())))
+            die_mm = face_mm * rig.die_mm / rig.face_mm
+            settled = rig is self._known
+            self._known = replace(self._known, die_mm=die_mm, face_mm=face_mm)
+            self._use(self._known if settled else replace(rig, die_mm=die_mm, face_mm=face_mm))
+            self._learning = False
+            self._new_sizes_mm.clear()
+        return face_mm * rig.die_mm / rig.face_mm
+
+
+def _seen_from(rig: Rig, view: View) -> Rig:
+    width, height = rig.size
+    columns, rows = width // 16, height // 16
+    grid = np.meshgrid((np.arange(columns) + 0.5) * width / columns, (np.arange(rows) + 0.5) * height / rows)
+    on_mat = view.to_mm(np.stack(grid, -1) - 0.5)
+    before = rig.view.to_px(np.dstack([on_mat, np.zeros((rows, columns))])).astype("f4")
+    empty = cv2.remap(
+        rig.empty, cv2.resize(before, rig.size), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )  # type: ignore[call-overload]
+    return replace(rig, view=view, empty=empty)
+
+
+def _unlike(rig: Rig, picture: Picture) -> float:
+    backdrop = Backdrop(rig)
+    return float(sum(cv2.mean(np.abs(backdrop.compare(picture).change), backdrop.mat)))
