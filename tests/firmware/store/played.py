@@ -1,0 +1,38 @@
+"""Fills a home's history with games, without a table."""
+
+from contextlib import closing
+
+from firmware.store import database, regulars, results
+from rules import House, Join
+from rules.notation import parse_action
+
+EVENING = 1_798_254_000  # 9 p.m. on 25 December 2026 in Chicago.
+
+
+def store(home, games):
+    """Each game is (ended_at, players, first, house, actions). Returns their ids."""
+    with closing(database.open_to_write(home.journal, 1)) as db, db:
+        (last,) = db.execute("SELECT coalesce(max(game), 0) FROM results").fetchone()
+        ids = []
+        for ended_at, players, first, house, actions in games:
+            names = [*players, *(action.player for action in actions if isinstance(action, Join))]
+            ids.append(last + 10 * (len(ids) + 1))
+            pictured = [(action, ids[-1] + number) for number, action in enumerate(actions)]
+            results.record(
+                db, ids[-1], ended_at, {name: _id(db, name) for name in names}, first, house, pictured
+            )
+    return ids
+
+
+def typed(players, lines, ended_at=EVENING):
+    """The first player named comes out."""
+    return ended_at, players, players[0], House(), [parse_action(line.strip()) for line in lines.split("|")]
+
+
+def lost_by(loser, *others, ended_at=EVENING):
+    return typed([loser, *others], f'concede "{loser}"', ended_at)
+
+
+def _id(db, name):
+    known = regulars.called(db, name)
+    return db.execute("INSERT INTO players (name) VALUES (?)", (name,)).lastrowid if known is None else known
