@@ -9,7 +9,7 @@ from msgspec import structs
 from firmware.throw import Context, Foul, Throw
 from firmware.watch.cup import Cup
 from firmware.watch.look import Look, faces_of, same_place, twin_of
-from firmware.watch.mat import DICE, Mat
+from firmware.watch.mat import DICE, LOADING_S, Mat
 from firmware.watch.motion import Motion, looks_alike
 from firmware.watch.rolling import rolled_since
 from hw.devices import Picture
@@ -37,6 +37,7 @@ class Sighting:
     look: Look
     kept: tuple[Die, ...]
     thrown: tuple[Die, ...]
+    covered: bool
 
     @property
     def dice(self) -> tuple[Die, ...]:
@@ -47,10 +48,6 @@ class Sighting:
         """Only thrown dice can foul: a farm may sit on the bar, or on a coaster."""
         fouls = [die for die in self.thrown if die.lie != "flat"]
         return min(fouls, key=lambda die: get_args(Foul).index(die.lie), default=None)
-
-    @property
-    def covered(self) -> bool:
-        return self.look.reading.verdict == "blocked"
 
     @property
     def sure(self) -> bool:
@@ -69,6 +66,7 @@ class Landing:
         self.cup, self.tossed, self.began_s = cup, tossed, look.t_s
         self._mat, self._motion, self._doubt = mat, motion, doubt
         self._before = [old for old in mat.lying if old.known_s <= (cup.seen.t_s if cup else look.t_s)]
+        self._before_cup = motion.before((cup.seen.t_s if cup else look.t_s) - LOADING_S)
         self._farmable = mat.counted.copy()
         self._first = self.best = self._sight(look)
         self._rested_s = look.t_s - max((motion.still_s(d.x, d.y, 0) for d in self.best.thrown), default=0)
@@ -82,7 +80,7 @@ class Landing:
         old, new = self.best, self._sight(look)
         self._looked_s = look.t_s
         self._looks += 1
-        if len(new.dice) < len(old.dice) and (old.sure or not new.sure or self.has_lost_dice(look)):
+        if len(new.dice) < min(len(old.dice), DICE) and (old.sure or not new.sure or self.has_lost_dice(look)):
             return
         if self.has_lost_dice(look) and len(new.dice) == len(old.dice) and old.look.at_rest and old.sure:
             return
@@ -171,11 +169,13 @@ class Landing:
             if (self._farmable - faces_of(kept))[die.face] and self._was_hidden_beside_cup(die):
                 thrown.remove(die)
                 kept.append(die)
-        # A die that only lies about on the bar is not in the game.
-        for die in [die for die in kept if die.lie == "off_mat"]:
-            if not self._farmable[die.face] or len(kept) + len(thrown) > DICE:
+        # A spare die on the bar is not in the game, nor is an ice cube that looks a little like one.
+        for die in [die for die in kept if die.lie == "off_mat" or not die.sure]:
+            spare = die.lie == "off_mat" and not self._farmable[die.face]
+            if spare or len(kept) + len(thrown) > DICE:
                 kept.remove(die)
-        return Sighting(look, tuple(kept), tuple(thrown))
+        covered = look.reading.verdict == "blocked" and self._mat.is_crowded(look, self._before_cup)
+        return Sighting(look, tuple(kept), tuple(thrown), covered)
 
     def _as_it_stayed(self, die: Die, look: Look) -> Die | None:
         """The die, as surely as it was ever read, if it lay just so while the cup was down."""

@@ -9,6 +9,8 @@ from vision import Die
 
 DICE = 5
 NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
+LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
+HAND_CELLS = 20
 HIDDEN_S = 2.0
 STRANGER_S = 1.5
 
@@ -20,6 +22,9 @@ class Lying:
     die: Die
     detail: Grid
     known_s: float
+
+    def shows_in(self, glimpse: Glimpse) -> bool:
+        return looks_alike(self.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
 
 
 class Mat:
@@ -36,6 +41,10 @@ class Mat:
     @property
     def dice(self) -> list[Die]:
         return [lying.die for lying in self.lying]
+
+    def in_view(self) -> list[Die]:
+        now = self._motion.now
+        return [lying.die for lying in self.lying if lying.shows_in(now)]
 
     def count(self, look: Look, dice: tuple[Die, ...]) -> None:
         """These dice have been ruled on. Whatever happens to them from now on is handling."""
@@ -86,12 +95,21 @@ class Mat:
     def _is_gone(self, lying: Lying) -> bool:
         die, now = lying.die, self._motion.now
         still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
-        if still_s < STILL_S or looks_alike(lying.detail, now.detail, die.x, die.y, die.size):
+        if still_s < STILL_S or lying.shows_in(now):
             return False
         return still_s > HIDDEN_S or self.is_bare(die, now, lying.detail)
 
     def is_bare(self, die: Die, glimpse: Glimpse, other: Grid) -> bool:
         """Whether all round a die's place there is only mat, or what the `other` detail shows as well."""
-        strange = self._motion.differing(glimpse.detail, self.empty)
-        strange &= self._motion.differing(glimpse.detail, other)
-        return not around(strange, die.x, die.y, NEARBY * die.size, CELL_PX).any()
+        return not around(self._strange(glimpse, other), die.x, die.y, NEARBY * die.size, CELL_PX).any()
+
+    def is_crowded(self, look: Look, earlier: Glimpse) -> bool:
+        """Whether more has come into view than the dice. A glass that stood there before hides none."""
+        strange = self._strange(look.glimpse, earlier.detail)
+        for die in look.dice:
+            around(strange, die.x, die.y, 1.5 * die.size, CELL_PX)[:] = False
+        return bool(strange.sum() > HAND_CELLS)
+
+    def _strange(self, glimpse: Glimpse, other: Grid) -> Grid:
+        strange: Grid = self._motion.differing(glimpse.detail, self.empty)
+        return strange & self._motion.differing(glimpse.detail, other)

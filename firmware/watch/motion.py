@@ -48,6 +48,7 @@ class Motion:
         self.moved_s = t_s
         self._cell_moved_s = np.full(self._strength.shape, t_s)
         self._known = np.full_like(detail, FLAT)
+        self._stirred = np.ones(self._strength.shape, bool)
         self._least = float(LEAST_CHANGE)
 
     def see(self, t_s: float, small: Grid) -> None:
@@ -63,6 +64,7 @@ class Motion:
             moving = change > self._least + SHIMMER * self._strength
         if moving.any():
             self._cell_moved_s[moving] = self.moved_s = t_s
+            self._stirred |= moving
         self.now = Glimpse(t_s, tone, detail, moving)
         self.history.append(self.now)
         while t_s - self.history[0].t_s > MEMORY_S:
@@ -84,7 +86,7 @@ class Motion:
 
     def arrived(self, margin: float, still_s: float = STILL_S) -> Grid:
         """The cells where something has come to rest since `take_in`, with no motion within the margin."""
-        standing_out = self._resting(margin, still_s) & (self._strength > self._least)
+        standing_out = self._resting(margin, still_s) & self._stirred & (self._strength > self._least)
         arrived: Grid = standing_out & self.differing(self.now.detail, self._known)
         return arrived
 
@@ -93,7 +95,16 @@ class Motion:
         height, width = self._known.shape
         resting = self._resting(margin, still_s).astype(np.uint8)
         mask = cv2.resize(resting, (width, height), interpolation=cv2.INTER_NEAREST)
+        self._stirred &= resting == 0
         cv2.copyTo(self.now.detail, mask, self._known)
+
+    def take_in_at(self, x: float, y: float, reach: float) -> None:
+        around(self._known, x, y, reach)[:] = around(self.now.detail, x, y, reach)
+        around(self._stirred, x, y, reach, CELL_PX)[:] = False
+
+    def before(self, t_s: float) -> Glimpse:
+        """The last frame up to that time, or else the oldest that is remembered."""
+        return next((glimpse for glimpse in reversed(self.history) if glimpse.t_s <= t_s), self.history[0])
 
     def forget(self, x: float, y: float, reach: float) -> None:
         """Whatever rests here next is news, even if it is what was here before."""

@@ -6,11 +6,11 @@ from collections import Counter
 from firmware.throw import Context, SetAside, Throw
 from firmware.watch.landing import Call, Landing
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import DICE, Mat
+from firmware.watch.mat import DICE, LOADING_S, Mat
 from firmware.watch.motion import Motion, detail_of, tone_of
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
-from firmware.watch.witnesses import LOADING_S, Testimony, Witnesses
+from firmware.watch.witnesses import Testimony, Witnesses
 from hw.devices import Frame, small_of
 from vision import Reader, Rig
 
@@ -90,8 +90,10 @@ class Scene:
         if not self.landing and slam.uncovered(arrived, self._die_px / 2):
             return True
         if self.landing or context.opening:
-            return bool(motion.arrived(self._die_px).sum() >= LEAST_CELLS)
-        return bool(motion.arrived(self._die_px, RESTED_S).sum() >= LEAST_CELLS)
+            return bool(motion.arrived(self._die_px * (1.5 if self.landing else 3)).sum() >= LEAST_CELLS)
+        for die in self._mat.in_view():
+            motion.take_in_at(die.x, die.y, die.size)
+        return bool(motion.arrived(1.5 * self._die_px, RESTED_S).sum() >= LEAST_CELLS)
 
     def _look(self, frame: Frame, context: Context) -> list[Call]:
         picture = frame.full()

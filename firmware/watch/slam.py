@@ -9,6 +9,7 @@ from firmware.watch.sensor import Sensor
 SEARCH_EVERY_S = 0.12
 LEAST_OUTLINE_MM = 200  # About a rim's length: less than this coming to rest is no cup.
 HELD_S = 1.5
+RISING_S = 0.6
 LIFTED_S = 3.0
 SWING_S = 1.0  # From the end of the shake to the slam.
 
@@ -46,12 +47,15 @@ class Slam:
     def search(self, arrived: Grid) -> None:
         now = self._motion.now
         big = arrived.sum() * CELL_PX >= LEAST_OUTLINE_MM * self._px_per_mm
-        if not big or self.just_down or now.t_s - self._searched_s < SEARCH_EVERY_S:
+        rising = self.lifted and now.t_s - self.lifted_s < RISING_S
+        if not big or rising or now.t_s - self._searched_s < SEARCH_EVERY_S:
             return
         self._searched_s = now.t_s
         for cup in find_cups(now, box_of(arrived), self._px_per_mm):
             if around(arrived, cup.x, cup.y, cup.radius, CELL_PX).sum() * CELL_PX > 2 * cup.radius:
                 self.cup, self.lifted_s = cup, math.inf
+                # A glass is as round as a cup, and stays: it must not be found again and again.
+                self._motion.take_in_at(cup.x, cup.y, 1.5 * cup.radius)
                 self.after_shake = self._sensor.shaken_since(now.t_s - SWING_S)
                 return
 

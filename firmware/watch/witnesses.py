@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from firmware.throw import Context
 from firmware.watch.cup import Cup, find_cups
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import DICE, Mat
+from firmware.watch.mat import DICE, LOADING_S, Mat
 from firmware.watch.motion import Motion, looks_alike
 from firmware.watch.rolling import rolled_since
 from firmware.watch.sensor import Sensor
@@ -18,7 +18,6 @@ from vision import Die
 
 SEARCH_S = 1.5
 SEARCH_FRAMES = 6
-LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
 HEARD_S = 8.0
 RIMLESS_THROWS = 3
 
