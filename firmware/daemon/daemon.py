@@ -1,0 +1,102 @@
+"""Starts the parts of the daemon in order, and stops them in the reverse."""
+
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from firmware.announce import Announcer
+from firmware.daemon.lock import announce_port, holding
+from firmware.daemon.loop import Loop
+from firmware.daemon.systemd import Systemd
+from firmware.engine import Engine
+from firmware.hardware import open_devices
+from firmware.home import Home
+from firmware.setup import Rigs
+from firmware.web import Plugin, serving
+from hw.devices import Devices
+from vision import Reader
+
+_STOP_S = 5.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Daemon:
+    url: str
+    engine: Engine
+    _thread: threading.Thread
+
+    def wait(self) -> None:
+        """Until Ctrl-C or SIGTERM. If the engine dies, so does the process, to be started again."""
+        with suppress(KeyboardInterrupt):
+            # In slices, since Windows lets no Ctrl-C through an endless wait.
+            while self._thread.is_alive():
+                self._thread.join(1)
+            sys.exit("dicecup: the engine stopped. The game is saved; start dicecup again.")
+
+
+@contextmanager
+def running(
+    home: Home,
+    devices: Devices | None = None,
+    reader: Reader | None = None,
+    port: int | None = None,
+    plugins: Iterable[Plugin] = (),
+) -> Iterator[Daemon]:
+    """The devices, the reader's rig and the port are the home's, unless they are given. Port 0 is any."""
+    systemd = Systemd()
+    with ExitStack() as stack:
+        stack.enter_context(_stopping_on_sigterm())
+        stack.enter_context(holding(home))
+        engine = stack.enter_context(Engine(home, reader, live=True))
+        if reader is None:
+            rig, engine.rig_notice = Rigs(home.rigs).load()
+            engine.reader = None if rig is None else Reader(rig)
+        if devices is None:
+            rig = engine.reader.rig if engine.reader else None
+            devices = stack.enter_context(open_devices(engine.settings, rig))
+        for fault in devices.faults:
+            log.warning("%s", fault)
+        stack.enter_context(Announcer(engine, devices.lamp, devices.speaker))
+        thread = stack.enter_context(_turning(Loop(engine, devices, systemd)))
+        port = engine.settings.display.port if port is None else port
+        url = stack.enter_context(serving(engine, port, plugins))
+        announce_port(home, urlsplit(url).port or port)
+        systemd.ready()
+        stack.callback(systemd.stopping)
+        yield Daemon(url, engine, thread)
+
+
+@contextmanager
+def _turning(loop: Loop) -> Iterator[threading.Thread]:
+    stop = threading.Event()
+
+    def turn() -> None:
+        while not stop.is_set():
+            loop.turn()
+
+    thread = threading.Thread(target=turn, name="engine", daemon=True)
+    thread.start()
+    try:
+        yield thread
+    finally:
+        stop.set()
+        thread.join(_STOP_S)
+
+
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    def stop(*_signal: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        sys.exit(0)
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop))
+        yield

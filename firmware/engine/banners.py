@@ -1,0 +1,40 @@
+"""What is wrong, in words for the people at the bar."""
+
+from dataclasses import dataclass
+
+from firmware.table.snapshot import Banner
+
+_SENSOR = {
+    "stuck": "is stuck",
+    "restless": "never settles",
+    "silent": "seems to be unplugged",
+}
+
+
+@dataclass(frozen=True)
+class Troubles:
+    """Each text is empty while all is well."""
+
+    not_set_up: bool = False
+    camera: str = ""
+    engine: str = ""
+    sensor: str = ""
+    unsaved: bool = False
+    journal: str = ""
+    rig: str = ""
+    settings: str = ""
+
+    def banners(self) -> tuple[Banner, ...]:
+        sensor = _SENSOR.get(self.sensor)
+        texts = {
+            "not_saving": self.unsaved
+            and "Not saving: the card is full or cannot be written to. Play on; saving resumes by itself.",
+            "camera": self.camera and f"{self.camera} Meanwhile, tap the dice in.",
+            "not_set_up": self.not_set_up and "The camera is not set up yet. Until it is, tap the dice in.",
+            "engine": self.engine and f"The dice cannot be read: {self.engine} Meanwhile, tap them in.",
+            "sensor": sensor and f"The shake sensor {sensor}. The camera carries on alone.",
+            "journal": self.journal,
+            "rig": self.rig,
+            "settings": self.settings,
+        }
+        return tuple(Banner(code, text) for code, text in texts.items() if text)

@@ -1,0 +1,133 @@
+"""The journal's SQLite file: its format, opening it, and telling a damaged one."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from firmware.errors import BadInputError
+from firmware.store import results
+from firmware.store.files import NewerFormatError, sync_folder
+
+FORMAT = 1
+
+SCHEMA = f"""
+CREATE TABLE entries (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
+CREATE INDEX entries_by_game ON entries (game);
+{results.SCHEMA}
+PRAGMA user_version = {FORMAT};
+"""
+
+_WAIT_S = 2.0
+
+
+class DamagedError(BadInputError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(
+            f"The journal {path} is damaged: {cause}. Start dicecup, which keeps it aside and goes on from "
+            "the last good copy, or restore a backup."
+        )
+
+
+def connect(path: Path, write: bool = False) -> sqlite3.Connection:
+    """Opens a journal that exists. Raises `BadInputError` if it is missing, damaged or newer."""
+    if not path.is_file():
+        raise BadInputError(f"There is no journal at {path}. Play a game first, or check DICECUP_HOME.")
+    try:
+        db = _open_to_read(path)
+        if write:
+            db.close()
+            db = open_to_write(path, _WAIT_S)
+    except sqlite3.Error as error:
+        if is_damage(error):
+            raise DamagedError(path, error) from None
+        raise BadInputError(f"The journal {path} cannot be opened: {error}. Check the card.") from None
+    return db
+
+
+def check(path: Path) -> None:
+    """Reads the whole file, and raises `BadInputError` unless it is sound."""
+    with closing(connect(path)) as db:
+        try:
+            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.Error as error:
+            verdict = error
+    if verdict != "ok":
+        raise DamagedError(path, " ".join(str(verdict).split()))
+
+
+def open_to_write(path: Path | None, wait_s: float) -> sqlite3.Connection:
+    """Makes the journal if there is none. With no path it is in memory."""
+    if path is not None and not path.exists():
+        with closing(open_to_write(None, wait_s)) as blank:
+            copy(blank, path)
+    db = sqlite3.connect(path or ":memory:", timeout=wait_s, check_same_thread=False)
+    try:
+        # FULL, since under NORMAL a power cut can take back a commit. Deleted names are overwritten.
+        db.executescript("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;")
+        if path is None:
+            db.executescript(SCHEMA)
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def copy(db: sqlite3.Connection, to: Path) -> None:
+    """All or nothing. Every row is read on the way, so a damaged journal is never copied."""
+    to.parent.mkdir(parents=True, exist_ok=True)
+    draft = to.with_name(f".{to.name}.draft")
+    remove(draft)
+    try:
+        db.execute("VACUUM INTO ?", (str(draft),))
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        for stale in companions(to):
+            stale.unlink(missing_ok=True)
+        draft.replace(to)
+    finally:
+        remove(draft)
+    sync_folder(to.parent)
+
+
+def companions(path: Path) -> list[Path]:
+    """SQLite's own files beside a database. They must never meet another database."""
+    return [path.with_name(f"{path.name}-{suffix}") for suffix in ("wal", "shm", "journal")]
+
+
+def remove(path: Path) -> None:
+    for file in (path, *companions(path)):
+        if file.exists():
+            file.unlink()
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """As against a card that is full, read-only or busy. A plain error here is a table that has gone."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def _open_to_read(path: Path) -> sqlite3.Connection:
+    try:
+        return _checked(path, "mode=ro")
+    except sqlite3.OperationalError as error:
+        # Even a reader needs a file beside the journal, which a full or read-only card cannot make.
+        # With no log waiting there is no writer either, and the journal can be read as it lies.
+        log = companions(path)[0]
+        if is_damage(error) or (log.exists() and log.stat().st_size):
+            raise
+        return _checked(path, "immutable=1")
+
+
+def _checked(path: Path, how: str) -> sqlite3.Connection:
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?{how}", _WAIT_S, uri=True, check_same_thread=False)
+    try:
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found > FORMAT:
+            raise NewerFormatError(f"The journal {path}", found, FORMAT)
+        if found < 1:
+            raise DamagedError(path, "it is empty, or not a journal")
+    except BaseException:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,82 @@
+"""The last good copy of the journal: kept fresh in the background, and put in place of a damaged one."""
+
+import logging
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+
+from firmware.errors import BadInputError
+from firmware.store.database import DamagedError, companions, connect, copy, is_damage
+from firmware.store.files import aside, last_good, sync_folder
+
+# A copy is at least a minute after the last, and a minute for each megabyte, to spare the card.
+_LEAST_WAIT_S = 60.0
+_WAIT_S_PER_BYTE = 60 / 1e6
+
+log = logging.getLogger(__name__)
+
+
+class Spare:
+    """Copying reads every row, so it also finds damage that play has not met: see `found_damage`."""
+
+    def __init__(self, journal: Path) -> None:
+        self.path = last_good(journal)
+        self.stale = True
+        self.found_damage = False
+        self._journal = journal
+        self._due_s: float | None = None
+        self._thread: threading.Thread | None = None
+        self._stopping = threading.Event()
+
+    def tend(self, t_s: float) -> None:
+        busy = self._thread is not None and self._thread.is_alive()
+        if self.stale and not busy and (self._due_s is None or t_s >= self._due_s):
+            size = self._journal.stat().st_size if self._journal.exists() else 0
+            self.stale, self._due_s = False, t_s + max(_LEAST_WAIT_S, size * _WAIT_S_PER_BYTE)
+            self._thread = threading.Thread(target=self._copy, name="spare journal", daemon=True)
+            self._thread.start()
+
+    def wait(self) -> None:
+        if self._thread is not None:
+            self._thread.join()
+
+    def stop(self) -> None:
+        """Breaks off a copy that is under way. The one before it stays."""
+        self._stopping.set()
+        self.wait()
+        self._stopping.clear()
+
+    def take_over(self) -> None:
+        """Keeps the journal aside and puts the copy in its place, or nothing if there is no sound copy."""
+        self.stop()
+        self.found_damage = False
+        if self._journal.exists():
+            kept = aside(self._journal)
+            for old, new in zip(
+                [*companions(self._journal), self._journal], [*companions(kept), kept], strict=True
+            ):
+                if old.exists():
+                    old.rename(new)
+            sync_folder(kept.parent)
+        if self.path.exists():
+            try:
+                with closing(connect(self.path)) as db:
+                    copy(db, self._journal)
+            except (DamagedError, sqlite3.Error) as error:
+                if isinstance(error, sqlite3.Error) and not is_damage(error):
+                    raise
+                self.path.rename(aside(self.path))
+
+    def _copy(self) -> None:
+        try:
+            with closing(connect(self._journal)) as db:
+                db.set_progress_handler(self._stopping.is_set, 100_000)
+                copy(db, self.path)
+        except (BadInputError, OSError, sqlite3.Error) as error:
+            self.stale = True
+            self.found_damage = isinstance(error, DamagedError) or (
+                isinstance(error, sqlite3.Error) and is_damage(error)
+            )
+            if not self._stopping.is_set():
+                log.warning("The journal could not be copied: %s", error)
