@@ -16,7 +16,10 @@ MESSAGES_PER_S = 50
 MESSAGES_AT_ONCE = 200
 TOO_FAST = f"Too many requests: the limit is {MESSAGES_PER_S} a second. Slow down."
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     # An upgrade must never meet half of an old page.
@@ -56,8 +59,8 @@ def doors(allowance: Allowance) -> Middleware:
             return await handler(request)
         except BadInputError as error:
             return refusal(400, error)
-        except web.HTTPRequestEntityTooLarge:
-            return refusal(413, f"That is too big: the limit is {request.client_max_size:,} bytes.")
+        except web.HTTPRequestEntityTooLarge as error:
+            return refusal(413, f"That is too big. {error.text}")
 
     return admit
 

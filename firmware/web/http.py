@@ -7,6 +7,7 @@ import cv2
 import msgspec
 from aiohttp import web
 
+from firmware.engine import Engine
 from firmware.errors import BadInputError
 from hw.devices import Picture
 
@@ -15,6 +16,8 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 T = TypeVar("T")
 
 MAX_MESSAGE_BYTES = 64 * 1024
+ENGINE = web.AppKey("engine", Engine)
+DEMO = web.AppKey("demo", bool)
 
 
 def answer(value: object = None, status: int = 200) -> web.Response:

@@ -28,7 +28,9 @@ class Lock:
     Anyone may restart the daemon, so `marker` exists while guesses are being made to wait.
     """
 
-    def __init__(self, settings: SettingsFile, marker: Path, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, settings: SettingsFile, marker: Path, clock: Callable[[], float] = time.monotonic
+    ) -> None:
         self.settings = settings
         self._marker = marker
         self._clock = clock

@@ -2,7 +2,9 @@ import re
 
 import pytest
 
+from firmware.home import Home
 from tests.firmware.web.chromium import CHROMIUM, chromium
+from tests.firmware.web.tavern import Patron, Tavern
 
 # Chromium notes every refusal in the console, even one that the page expects and shows.
 REFUSED = re.compile(r"Failed to load resource: the server responded with a status of (400|403|409|429)")
@@ -41,3 +43,15 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert before_closing == []
+
+
+@pytest.fixture
+def tavern(tmp_path):
+    tavern = Tavern(Home(tmp_path / "home")).start()
+    yield tavern
+    tavern.stop()
+
+
+@pytest.fixture
+def patron(tavern, visit):
+    return Patron(visit(tavern.url))

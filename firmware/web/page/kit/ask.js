@@ -70,7 +70,7 @@ export function askText(title, value = "", { maxLength = 40 } = {}) {
         draw();
         field.focus();
       };
-      return button(label, tap, attributes);
+      return button(label, tap, { repeats: true, ...attributes });
     }
 
     function draw() {
@@ -105,7 +105,7 @@ export function askPin(title, note = "") {
       dots.className = digits ? "dots" : "";
       okay.disabled = digits.length < PIN_DIGITS.least;
     }
-    const digit = (number) => button(number, () => set(digits + number));
+    const digit = (number) => button(number, () => set(digits + number), { repeats: true });
     const rubOut = () => set(digits.slice(0, -1));
     screen.dialog.addEventListener("keydown", (event) => {
       if (/^\d$/.test(event.key)) set(digits + event.key);
@@ -115,7 +115,7 @@ export function askPin(title, note = "") {
         done();
       }
     });
-    const pad = [[..."123456789"].map(digit), button("Del", rubOut, { kind: "quiet", "aria-label": "Delete" }), digit("0"), okay];
+    const pad = [[..."123456789"].map(digit), button("Del", rubOut, { kind: "quiet", repeats: true, "aria-label": "Delete" }), digit("0"), okay];
     screen.show(dots, h("div", { class: "keys" }, pad));
     set("");
   });

@@ -14,19 +14,33 @@ export function h(tag, attributes, ...children) {
   return fill(element, ...children);
 }
 
-/** Replaces the children. Lists are flattened; false, null and "" are left out. */
+/** Replaces the children. Lists are flattened, and false, null and "" are left out. */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 
-/** A button that ignores further taps while `onTap` is at work, and shows its error if it fails. */
-export function button(label, onTap, { kind, pressed, ...attributes } = {}) {
+/** As `fill`, but a child that would look the same stays, and with it its focus, animation and any tap on it. */
+export function patch(element, ...children) {
+  const wanted = children.flat(Infinity).filter(Boolean);
+  wanted.forEach((child, index) => {
+    const old = element.children[index];
+    if (!old) element.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  while (element.children.length > wanted.length) element.lastChild.remove();
+}
+
+/**
+ * A button that shows the error if `onTap` fails. Unless it `repeats`, like a key, it ignores the second half of
+ * a double tap, and any tap while `onTap` is still at work.
+ */
+export function button(label, onTap, { kind, pressed, repeats = false, ...attributes } = {}) {
   let busy = false;
   async function onclick(event) {
     // Left focused by a finger or mouse, the button would take the space bar for itself.
     if (event.detail) event.currentTarget.blur();
-    if (busy) return;
+    if (!repeats && (busy || event.detail > 1)) return;
     busy = true;
     try {
       await onTap(event);
@@ -60,6 +74,11 @@ export function fit(kind, text, font = 'bold 100px "Roboto Slab"') {
 
 /** A line in the sign painter's script. */
 export const script = (kind, text) => fit(`script ${kind}`, text, "100px Lobster");
+
+/** A paragraph whose letters shrink once it has more than `roomFor` of them. */
+export function prose(kind, text, roomFor = 110) {
+  return h("p", { class: `prose ${kind}`, "--shrink": Math.min(1, Math.sqrt(roomFor / text.length)).toFixed(2) }, text);
+}
 
 let toastTimer;
 

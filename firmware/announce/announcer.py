@@ -1,0 +1,63 @@
+"""Follows the snapshots: says each event once, and keeps the lamp in step."""
+
+from contextlib import ExitStack
+from typing import Self
+
+from firmware.announce.speech import Speech
+from firmware.announce.talk import line, stock_phrases
+from firmware.announce.voice import Voice
+from firmware.engine import Engine
+from firmware.table.snapshot import Snapshot
+from hw.devices import Glow, Lamp, Speaker
+
+# Whatever is being said when one of these comes is no longer true.
+RETRACTIONS = {"corrected", "undone", "abandoned"}
+
+
+def glow(snapshot: Snapshot) -> Glow:
+    """On: go ahead and throw. Fast: look at the display. Slow: throws are not being counted."""
+    fouled = snapshot.turn and snapshot.showing and snapshot.showing.status == "foul"
+    if fouled or snapshot.question or snapshot.countdown:
+        return "fast"
+    if not snapshot.turn:
+        return "off"
+    return "slow" if snapshot.hold else "on"
+
+
+class Announcer:
+    """Announces for as long as its `with` block lasts. The lamp or the speaker may be missing."""
+
+    def __init__(self, engine: Engine, lamp: Lamp | None, speaker: Speaker | None) -> None:
+        self._engine = engine
+        self._lamp = lamp
+        self._speaker = speaker
+        self._closing = ExitStack()
+        self._voice: Voice | None = None
+        self._heard = 0
+
+    def __enter__(self) -> Self:
+        if self._speaker:
+            self._voice = Voice(Speech(self._engine.home.voice), self._speaker)
+            self._closing.callback(self._voice.close)
+        # What was said before a restart is not said again.
+        snapshot = self._engine.snapshot
+        self._heard = max((event.n for event in snapshot.events), default=0)
+        self._show(snapshot)
+        self._closing.callback(self._engine.subscribe(self._show))
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._closing.close()
+
+    def _show(self, snapshot: Snapshot) -> None:
+        events = [event for event in snapshot.events if event.n > self._heard]
+        self._heard = events[-1].n if events else self._heard
+        settings = self._engine.settings
+        if self._voice and (settings.sound.mute or any(event.kind in RETRACTIONS for event in events)):
+            self._voice.hush()
+        bar_code = settings.display.bar_code
+        if self._voice and not settings.sound.mute and (phrases := line(events, bar_code=bar_code)):
+            names = [seat.name for seat in snapshot.seats]
+            self._voice.say(phrases, settings, expected=names + stock_phrases(bar_code=bar_code))
+        if self._lamp:
+            self._lamp.show(glow(snapshot))

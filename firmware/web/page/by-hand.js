@@ -1,0 +1,76 @@
+// Tapping the dice in, for a table with no camera. The last die sends the throw.
+import { facePad } from "./dice.js";
+import { farmFaces, farmIsLegal } from "./farm.js";
+import { button, choose } from "./kit.js";
+import { now, redraw, send } from "./link.js";
+import { FOULS } from "./words.js";
+
+const BLIND = ["camera", "not_set_up", "engine"];
+
+let wanted = null;
+let typing = { revision: null, faces: [] };
+
+/** Unless somebody has said otherwise, the pad is out whenever the camera is not. */
+export function byHand({ banners }) {
+  return wanted ?? (!now.options.demo && banners.some(({ code }) => BLIND.includes(code)));
+}
+
+export function toggleByHand() {
+  wanted = !byHand(now.state);
+  redraw();
+}
+
+const padIsOut = (state) => byHand(state) && state.turn && !state.question && !state.hold;
+const typed = ({ revision }) => (typing.revision === revision ? typing.faces : []);
+const inTheCup = (state) => (state.phase === "toss" ? 1 : 5 - farmFaces(state).length);
+
+/** The face and tag of each die while a throw is half tapped in; else null. */
+export function typedDice(state) {
+  if (!padIsOut(state) || !typed(state).length) return null;
+  const thrown = Array.from({ length: inTheCup(state) }, (_, index) => [typed(state)[index] ?? 0]);
+  return [...farmFaces(state).map((face) => [face, "Farmed"]), ...thrown];
+}
+
+export function pad(state) {
+  if (!padIsOut(state)) return null;
+  const disabled = !farmIsLegal(state);
+  return facePad(
+    tapFace,
+    { repeats: true, disabled },
+    button("Del", rubOut, { kind: "quiet", repeats: true, "aria-label": "Delete" }),
+    button("Foul", callFoul, { kind: "quiet", disabled }),
+  );
+}
+
+export async function padKey(key) {
+  if (key === "Backspace") rubOut();
+  if (!/^[1-6]$/.test(key)) return;
+  wanted = true;
+  if (padIsOut(now.state)) await tapFace(Number(key));
+}
+
+function setTyped(faces) {
+  typing = { revision: now.state.revision, faces };
+  redraw();
+}
+
+const rubOut = () => setTyped(typed(now.state).slice(0, -1));
+const tapIn = (what) => send({ type: "tap_in", kept: farmFaces(now.state), ...what });
+
+async function tapFace(face) {
+  const thrown = [...typed(now.state), face];
+  if (thrown.length > inTheCup(now.state)) return;
+  setTyped(thrown);
+  if (thrown.length < inTheCup(now.state)) return;
+  try {
+    await tapIn({ thrown });
+  } catch (error) {
+    setTyped([]);
+    throw error;
+  }
+}
+
+async function callFoul() {
+  const foul = await choose("Which foul?", Object.entries(FOULS).map(([code, name]) => [name, code]));
+  if (foul) await tapIn({ foul });
+}

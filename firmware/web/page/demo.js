@@ -1,0 +1,101 @@
+// The demo's panel. It only tells the simulated hands what to do: the referee sees the result through the camera.
+import { diceRow } from "./dice.js";
+import { farmFaces, farming } from "./farm.js";
+import { api, atTheTable, button, choose, closeScreens, complain, fill, h, openScreen, patch } from "./kit.js";
+import { follow, now } from "./link.js";
+import { FOULS, capital, foulName } from "./words.js";
+
+const FRAME_MS = 70;
+
+const camera = h("img", { class: "live", alt: "The simulated camera", src: "/api/demo/camera.jpg" });
+const controls = h("div", { class: "controls" });
+const chooser = h("input", { type: "file", accept: "image/*", hidden: true, onchange: () => readPhoto(chooser.files[0]) });
+let bar = { busy: false, fouls: [], nuisances: [] };
+let watching = false;
+
+export async function begin(panel) {
+  fill(panel, h("figure", null, camera, h("figcaption", null, "The simulated camera")), controls, chooser);
+  panel.hidden = false;
+  follow(draw);
+  addEventListener("drop", ({ dataTransfer }) => readPhoto(dataTransfer.files[0]));
+  addEventListener("keydown", (event) => {
+    if (event.key !== " " || event.repeat || !atTheTable() || event.target.matches("button")) return;
+    event.preventDefault();
+    controls.querySelector(".primary").click();
+  });
+  await watch();
+}
+
+function draw(state) {
+  const disabled = bar.busy;
+  patch(
+    controls,
+    h("p", null, hint(state)),
+    button([state.phase === "toss" ? "Toss" : "Throw", h("small", null, "space bar")], () => throwDice(), { kind: "primary", disabled }),
+    button("Throw a foul", throwFoul, { disabled: disabled || state.phase === "toss" }),
+    button("Be a nuisance", beNuisance, { disabled }),
+    button("Read my photo", () => chooser.click()),
+  );
+}
+
+function hint(state) {
+  if (!state.turn) return "Start a game, or drop a photo of your own dice here.";
+  if (farming(state)) return "Tap dice to farm them and throw the rest, or Stand.";
+  return "The referee sees only these pictures.";
+}
+
+/** Fetches pictures while the hands are moving, and then rests. */
+async function watch() {
+  if (watching) return;
+  watching = true;
+  try {
+    do {
+      bar = await api("/api/demo");
+      draw(now.state);
+      camera.src = `/api/demo/camera.jpg?${performance.now()}`;
+      await Promise.allSettled([camera.decode(), new Promise((done) => setTimeout(done, FRAME_MS))]);
+    } while (bar.busy);
+  } catch (error) {
+    bar.busy = false;
+    complain(error);
+  }
+  watching = false;
+}
+
+async function act(wish) {
+  bar = await api("/api/demo", wish);
+  watch();
+}
+
+function throwDice(foul = null) {
+  return act(now.state.phase === "toss" ? { do: "toss" } : { do: "throw", keep: farmFaces(now.state), foul });
+}
+
+const named = (code) => [FOULS[code] ?? capital(code.replaceAll("_", " ")), code];
+
+async function throwFoul() {
+  const foul = await choose("Which foul?", bar.fouls.map(named));
+  if (foul) await throwDice(foul);
+}
+
+async function beNuisance() {
+  const nuisance = await choose("None of these is a throw", bar.nuisances.map(named));
+  if (nuisance) await act({ do: "nuisance", nuisance });
+}
+
+function readPhoto(file) {
+  if (!file) return;
+  closeScreens();
+  const build = async (screen) => {
+    screen.title("Your photo");
+    screen.show(h("p", { class: "large" }, "Reading…"));
+    const { faces, verdict, reason, picture } = await api(`/api/demo/photo?name=${encodeURIComponent(file.name)}`, file);
+    const ruling = verdict === "fair" ? "Fair" : (foulName(verdict) ?? capital(verdict));
+    screen.show(
+      h("img", { class: "whole", src: picture, alt: "Your photo, with each die marked" }),
+      h("div", { class: "card row" }, diceRow(faces), h("p", { class: "grow" }, h("b", null, `${ruling}. `), reason)),
+    );
+  };
+  openScreen(build);
+  chooser.value = "";
+}

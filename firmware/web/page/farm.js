@@ -1,0 +1,47 @@
+// Which dice on the felt are farmed. With no real dice to set aside, in the demo or by hand, they are tapped.
+import { byHand } from "./by-hand.js";
+import { facesOf } from "./dice.js";
+import { now, redraw } from "./link.js";
+
+let tapped = { on: null, places: null };
+
+/** The throw whose dice are drawn: in mid-turn the one that the player holds, whatever has been seen since. */
+export function lying({ turn, hold, throws, showing }) {
+  return (turn?.shakes && !hold && throws.findLast(({ status }) => status === "counted")) || showing;
+}
+
+export const farming = (state) => Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
+
+const facesLying = (state) => facesOf([...lying(state).kept, ...lying(state).thrown]);
+const identity = (state) => `${lying(state).id}: ${facesLying(state)}`;
+
+/** The places of the farmed dice, counting those kept and then those thrown. */
+export function farmed(state) {
+  if (farming(state) && tapped.on === identity(state)) return tapped.places;
+  const midTurn = state.turn?.shakes > 0 && !state.hold;
+  const seen = state.advice?.kind === "farm" ? state.advice.dice : null;
+  const wanted = [...(midTurn ? (seen ?? state.turn.farm) : facesOf(lying(state).kept))];
+  const take = (face) => wanted.includes(face) && wanted.splice(wanted.indexOf(face), 1);
+  return new Set(facesLying(state).flatMap((face, place) => (take(face) ? [place] : [])));
+}
+
+export function toggleFarm(place) {
+  const places = new Set(farmed(now.state));
+  if (!places.delete(place)) places.add(place);
+  tapped = { on: identity(now.state), places };
+  redraw();
+}
+
+/** The faces to leave out of the cup for the next throw. */
+export function farmFaces(state) {
+  if (!farming(state)) return state.turn?.farm ?? [];
+  return [...farmed(state)].map((place) => facesLying(state)[place]).sort();
+}
+
+export const farmIsLegal = (state) => !farming(state) || state.turn.farms.some((farm) => `${farm}` === `${farmFaces(state)}`);
+
+export function farmHint(state) {
+  if (farmIsLegal(state)) return null;
+  const needs = state.house.ace_needed === "yes" ? "an ace and at most one other number" : "aces and at most one other number";
+  return `That is not a farm: keep ${needs}, four dice at most.${state.house.farm === "locked" ? " Farmed dice stay." : ""}`;
+}

@@ -1,0 +1,59 @@
+// The line to the daemon: snapshots in, commands out.
+import { Refusal, button } from "./kit.js";
+
+const RETRY_MS = 700;
+const OFFLINE = "There is no connection to the referee.";
+
+/** The newest message. `clockMs` is what to add to the daemon's clock to get the page's. */
+export const now = { state: null, options: null, clockMs: 0 };
+
+const followers = new Set();
+const awaited = [];
+let socket;
+
+/** Calls `draw` with every new snapshot. Returns the way to stop. */
+export function follow(draw) {
+  followers.add(draw);
+  return () => followers.delete(draw);
+}
+
+/** Draws a screen now and at every change, until it closes. */
+export function keepDrawn(screen, draw) {
+  screen.onClose(follow(draw));
+  draw(now.state);
+}
+
+/** For a change that only this page knows of. */
+export function redraw() {
+  for (const draw of followers) draw(now.state);
+}
+
+export function connect(onOnline) {
+  socket = new WebSocket(`ws://${location.host}/api/live`);
+  socket.onmessage = ({ data }) => {
+    const { state, options, now_s, error } = JSON.parse(data);
+    if (!state) return awaited.shift()(error);
+    Object.assign(now, { state, options, clockMs: performance.now() - now_s * 1000 });
+    onOnline(true);
+    redraw();
+  };
+  socket.onclose = () => {
+    // Never sent again: it may have been applied, and the next snapshot will tell.
+    for (const settle of awaited.splice(0)) settle(OFFLINE);
+    onOnline(false);
+    setTimeout(connect, RETRY_MS, onOnline);
+  };
+}
+
+/** Resolves once the page shows the result. */
+export async function send(command) {
+  if (socket.readyState !== WebSocket.OPEN) throw new Refusal(OFFLINE);
+  socket.send(JSON.stringify({ command, revision: now.state.revision }));
+  const error = await new Promise((settle) => awaited.push(settle));
+  if (error) throw new Refusal(error);
+}
+
+/** The command is part of the markup, so that `patch` never keeps a button whose meaning has changed. */
+export function commandButton(label, command, attributes) {
+  return button(label, () => send(command), { "data-command": JSON.stringify(command), ...attributes });
+}

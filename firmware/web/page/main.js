@@ -1,0 +1,67 @@
+// Starts the page, and keeps the table drawn.
+import { board, sign } from "./board.js";
+import { pad, padKey } from "./by-hand.js";
+import { felt } from "./felt.js";
+import { atTheTable, closeScreens, complain, patch } from "./kit.js";
+import { connect, follow, now } from "./link.js";
+import { openNamed } from "./menu.js";
+import { banner, plate } from "./plate.js";
+import { rail } from "./rail.js";
+
+const PARTS = { banner, felt, pad, plate, sign, board, rail };
+const FONTS = ['1em "Roboto Slab"', 'bold 1em "Roboto Slab"', "1em Lobster"];
+const part = (id) => document.getElementById(id);
+
+let started = false;
+let offeredSetUp = false;
+let lastThrow;
+
+function draw(state) {
+  Object.assign(document.documentElement.dataset, { textSize: now.options.text_size, demo: now.options.demo });
+  Object.assign(part("table").dataset, { phase: state.phase, revision: state.revision });
+  for (const [id, drawPart] of Object.entries(PARTS)) patch(part(id), drawPart(state));
+  if (state.showing?.id > lastThrow) closeScreens((screen) => screen.yields);
+  lastThrow = state.showing?.id ?? 0;
+  if (!started) start();
+  offerSetUp(state);
+}
+
+/** On a first start the wizard opens by itself, once. */
+function offerSetUp({ banners, turn }) {
+  if (offeredSetUp || now.options.demo || !banners.some(({ code }) => code === "not_set_up")) return;
+  offeredSetUp = true;
+  if (!turn && atTheTable()) openNamed("setup");
+}
+
+function start() {
+  started = true;
+  part("table").hidden = false;
+  if (now.options.demo) import("./demo.js").then(({ begin }) => begin(part("demo")));
+  openFromAddress();
+}
+
+function openFromAddress() {
+  const name = location.hash.slice(1);
+  history.replaceState(null, "", "/");
+  openNamed(name);
+}
+
+function showConnection(online) {
+  if (online) part("offline").close();
+  else if (!part("offline").open) part("offline").showModal();
+}
+
+addEventListener("hashchange", openFromAddress);
+addEventListener("keydown", async (event) => {
+  if (!started || !atTheTable() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const shortcut = document.querySelector(`#rail [aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`);
+  if (shortcut) shortcut.click();
+  else await padKey(event.key).catch(complain);
+});
+// A long press or a dropped file would open the browser's own menus and pages.
+for (const way of ["contextmenu", "dragover", "drop"]) addEventListener(way, (event) => event.preventDefault());
+
+// Text is measured to fit, so the fonts come first.
+await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));
+follow(draw);
+connect(showConnection);

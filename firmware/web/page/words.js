@@ -1,0 +1,39 @@
+// How the page says things.
+import { now } from "./link.js";
+
+const NUMBERS = ["no", "one", "two", "three"];
+
+export const FOULS = {
+  off_mat: "Off the mat",
+  on_object: "On something",
+  stacked: "Stacked",
+  cocked: "Cocked",
+  late: "Late die",
+  missing: "Too few dice",
+  extra: "Too many dice",
+};
+
+export const foulName = (code) => FOULS[code] ?? { bad_farm: "Not a farm", unsure: "Not sure" }[code];
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
+export const listed = (names) => new Intl.ListFormat("en").format(names);
+
+/** In words or in bar code, as the owner likes. `paced` adds the shakes that it took. */
+export function handName(hand, paced = hand.shakes > 1) {
+  const name = now.options.bar_code ? hand.code : hand.words;
+  return paced ? `${name} in ${NUMBERS[hand.shakes]}` : name;
+}
+
+/** What came of a throw, in a few words. */
+export function outcome(shown) {
+  const waiting = { void: "didn't count", asked: "in question", queued: "waiting", early: "out of turn", held: "not counted" };
+  if (shown.status === "foul") return `foul: ${foulName(shown.foul).toLowerCase()}`;
+  return waiting[shown.status] ?? (shown.hand ? handName(shown.hand) : "toss");
+}
+
+export const whoAndWhat = (shown) => (shown.player ? `${shown.player}: ${outcome(shown)}` : capital(outcome(shown)));
+
+export function purchase({ buyer, for_whom, why }) {
+  if (why === "lost") return `${buyer} buys the round.`;
+  return `${buyer} buys ${for_whom === "bar" ? "the whole bar a round" : "the others a drink"} for five aces.`;
+}

@@ -1,0 +1,163 @@
+"""The game in play: snapshots out to the browsers, and commands in to the engine."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+import msgspec
+from aiohttp import WSMsgType, web
+from msgspec import Struct
+
+from firmware.errors import BadInputError
+from firmware.table.commands import Command, StaleError
+from firmware.web.doors import TOO_FAST, Allowance
+from firmware.web.http import DEMO, ENGINE, MAX_MESSAGE_BYTES, answer, body, decode, refusal
+from rules import odds_for
+
+MAX_BROWSERS = 32
+ENGINE_TIMEOUT_S = 5
+SEND_TIMEOUT_S = 10
+
+
+class _Order(Struct):
+    command: Command
+    revision: int
+
+
+class _Browser:
+    """Is sent only the newest snapshot, so one that reads slowly holds nobody up and piles nothing up."""
+
+    def __init__(self, request: web.Request) -> None:
+        self.socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
+        self.behind = asyncio.Event()
+        self._request = request
+
+    async def follow(self) -> None:
+        self.behind.set()
+        while not self.socket.closed:
+            await self.behind.wait()
+            await self._catch_up()
+
+    async def listen(self) -> None:
+        allowance = Allowance()
+        async for message in self.socket:
+            if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
+                break
+            error = None
+            try:
+                if not allowance.spend():
+                    raise BadInputError(TOO_FAST)
+                await _submit(self._request.app, decode(message.data, _Order))
+            except BadInputError as refused:
+                error = str(refused)
+            # The result goes first, so that the page's next command is made against it.
+            await self._catch_up()
+            await self._send({"done": error is None, "error": error})
+
+    def drop(self) -> None:
+        if self._request.transport:
+            self._request.transport.abort()
+
+    async def _catch_up(self) -> None:
+        if self.behind.is_set():
+            self.behind.clear()
+            app = self._request.app
+            await self._send(
+                {"state": app[ENGINE].snapshot, "options": _options(app), "now_s": time.monotonic()}
+            )
+
+    async def _send(self, message: object) -> None:
+        try:
+            async with asyncio.timeout(SEND_TIMEOUT_S):
+                await self.socket.send_str(msgspec.json.encode(message).decode())
+        except (TimeoutError, ConnectionError):
+            self.drop()
+
+
+_BROWSERS = web.AppKey("browsers", set[_Browser])
+_routes = web.RouteTableDef()
+
+
+def plugin(app: web.Application) -> None:
+    app[_BROWSERS] = set()
+    app.add_routes(_routes)
+    app.cleanup_ctx.append(_subscription)
+    app.on_shutdown.append(_hang_up)
+
+
+@_routes.get("/api/state")
+async def _state(request: web.Request) -> web.Response:
+    return answer(request.app[ENGINE].snapshot)
+
+
+@_routes.post("/api/command")
+async def _command(request: web.Request) -> web.Response:
+    try:
+        await _submit(request.app, await body(request, _Order))
+    except StaleError as error:
+        return refusal(409, error)
+    return await _state(request)
+
+
+@_routes.get("/api/odds")
+async def _odds(request: web.Request) -> web.Response:
+    state = request.app[ENGINE].state
+    odds = state and await asyncio.to_thread(odds_for, state)
+    return answer(state and odds and {"player": state.up, "win": odds.win, "best": odds.best})
+
+
+@_routes.get("/api/live")
+async def _live(request: web.Request) -> web.StreamResponse:
+    browsers = request.app[_BROWSERS]
+    if len(browsers) >= MAX_BROWSERS:
+        return refusal(429, f"{MAX_BROWSERS} displays are open already. Close one.")
+    browser = _Browser(request)
+    await browser.socket.prepare(request)
+    browsers.add(browser)
+    following = asyncio.create_task(browser.follow())
+    try:
+        await browser.listen()
+    finally:
+        following.cancel()
+        browsers.discard(browser)
+    return browser.socket
+
+
+async def _submit(app: web.Application, order: _Order) -> None:
+    try:
+        async with asyncio.timeout(ENGINE_TIMEOUT_S):
+            await asyncio.wrap_future(app[ENGINE].submit(order.command, order.revision))
+    except TimeoutError:
+        raise BadInputError("The referee is busy. Check the display, and try again.") from None
+
+
+def _options(app: web.Application) -> dict[str, object]:
+    settings = app[ENGINE].settings
+    return {
+        "bar_name": settings.bar.name,
+        "drink_chips": settings.bar.drink_chips,
+        "text_size": settings.display.text_size,
+        "bar_code": settings.display.bar_code,
+        "odds": settings.display.odds,
+        "demo": DEMO in app,
+    }
+
+
+async def _subscription(app: web.Application) -> AsyncIterator[None]:
+    def wake() -> None:
+        for browser in app[_BROWSERS]:
+            browser.behind.set()
+
+    loop = asyncio.get_running_loop()
+
+    def published(_snapshot: object) -> None:
+        loop.call_soon_threadsafe(wake)
+
+    unsubscribe = app[ENGINE].subscribe(published)
+    yield
+    unsubscribe()
+
+
+async def _hang_up(app: web.Application) -> None:
+    for browser in app[_BROWSERS]:
+        browser.drop()

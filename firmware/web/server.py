@@ -1,0 +1,70 @@
+"""Puts the routes together and serves them on loopback, from a thread of its own."""
+
+import asyncio
+import mimetypes
+import os
+import socket
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+from firmware.engine import Engine
+from firmware.errors import BadInputError
+from firmware.web import history, lock, owner, play
+from firmware.web.doors import Allowance, add_headers, doors
+from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
+
+HOST = "127.0.0.1"
+PAGE = Path(__file__).with_name("page")
+
+# Windows often calls scripts plain text, which a browser refuses to run as modules.
+mimetypes.add_type("text/javascript", ".js")
+
+
+@contextmanager
+def serving(engine: Engine, port: int, plugins: Iterable[Plugin] = ()) -> Iterator[str]:
+    """Gives the page's address. Port 0 takes any that is free."""
+    runner = web.AppRunner(_application(engine, plugins), access_log=None, shutdown_timeout=1)
+    with _listen(port) as listener, asyncio.Runner(loop_factory=asyncio.new_event_loop) as closing:
+        loop = closing.get_loop()
+        thread = threading.Thread(target=loop.run_forever, name="web", daemon=True)
+        thread.start()
+        try:
+            asyncio.run_coroutine_threadsafe(runner.setup(), loop).result()
+            asyncio.run_coroutine_threadsafe(web.SockSite(runner, listener).start(), loop).result()
+            yield f"http://{HOST}:{listener.getsockname()[1]}/"
+        finally:
+            asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise BadInputError(
+            f"The display cannot use port {port}: {os.strerror(error.errno or 0)}. "
+            "Stop what is using it, or choose another with --port."
+        ) from error
+
+
+def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
+    app = web.Application(middlewares=[doors(Allowance())], client_max_size=MAX_MESSAGE_BYTES)
+    app[ENGINE] = engine
+    app[lock.LOCK] = lock.Lock(engine.settings_file, engine.home.root / "pin-guessed-at")
+    app.on_response_prepare.append(add_headers)
+    app.router.add_get("/", _index)
+    app.router.add_static("/page", PAGE)
+    for routes in (lock.routes, owner.routes, history.routes):
+        app.add_routes(routes)
+    for plugin in (play.plugin, *plugins):
+        plugin(app)
+    return app
+
+
+async def _index(_request: web.Request) -> web.FileResponse:
+    return web.FileResponse(PAGE / "index.html")

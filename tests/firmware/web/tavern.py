@@ -1,0 +1,128 @@
+"""A running daemon whose throws are handed to it, and a patron who taps its page."""
+
+import json
+import time
+from contextlib import ExitStack
+from functools import cache
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from firmware.daemon import running
+from firmware.throw import SeenDie, Throw
+from hw.devices import Devices
+from vision.synth.stage import Pose, Stage
+
+FACES = ["", "ace", "two", "three", "four", "five", "six"]
+PLACES_MM = [(-70, 20), (-30, -35), (5, 25), (45, -20), (80, 30)]
+
+expect.set_options(timeout=20_000)
+
+
+class NoFrames:
+    """A camera with nothing to say, unless it is given a fault."""
+
+    fault = None
+
+    def capture(self, timeout_s):
+        time.sleep(timeout_s)
+        raise self.fault or TimeoutError
+
+
+@cache
+def stage():
+    return Stage(3)
+
+
+class Tavern:
+    def __init__(self, home, plugins=()):
+        self.home, self.camera, self.port = home, NoFrames(), 0
+        self._plugins = plugins
+        self._running = ExitStack()
+
+    def start(self):
+        daemon = running(self.home, Devices(self.camera), port=self.port, plugins=self._plugins)
+        daemon = self._running.enter_context(daemon)
+        self.engine, self.url, self.port = daemon.engine, daemon.url, urlsplit(daemon.url).port
+        return self
+
+    def stop(self):
+        self._running.close()
+
+    @property
+    def state(self):
+        return self.engine.snapshot
+
+    def do(self, command):
+        self.engine.submit(command, None).result()
+
+    def set(self, **settings):
+        self.engine.settings_file.update({key.replace("__", "."): value for key, value in settings.items()})
+
+    def throw(self, *throws, kept="", pictured=False, marked=None, **more):
+        """Each throw is its faces, as in "12556". `marked` is the place of the die to ring."""
+        for thrown in throws:
+            poses = [
+                Pose(*at, int(face), 25 * at[0]) for at, face in zip(PLACES_MM, kept + thrown, strict=False)
+            ]
+            dice = [self._seen(pose, place == marked) for place, pose in enumerate(poses)]
+            picture = stage().empty().copy() if pictured else None
+            if pictured:
+                stage().draw_dice(picture, poses)
+            more = {**more, "tossed": len(dice) == 1}
+            self._hear(Throw(0, tuple(dice[len(kept) :]), tuple(dice[: len(kept)]), **more), picture)
+
+    def _hear(self, throw, picture):
+        self.engine.call(lambda: self.engine.hear(throw, picture)).result()
+
+    def _seen(self, pose, marked):
+        x, y = map(float, stage().to_px(pose.x_mm, pose.y_mm, stage().die_mm))
+        edge = float(stage().to_px(pose.x_mm + stage().die_mm, pose.y_mm, stage().die_mm)[0])
+        return SeenDie(pose.face, x, y, abs(edge - x), marked=marked)
+
+
+class Patron:
+    """Taps what is on the topmost screen, and counts the taps."""
+
+    def __init__(self, page):
+        self.page, self.taps = page, 0
+        page.locator("#table").wait_for()
+
+    @property
+    def top(self):
+        return self.page.locator("#table, dialog.screen").last
+
+    def button(self, label, within=None):
+        place = self.top.locator(within) if within else self.top
+        return place.get_by_role("button", name=label, exact=isinstance(label, str)).first
+
+    def tap(self, *labels, within=None):
+        for label in labels:
+            self.taps += 1
+            self.button(label, within).click()
+
+    def act(self, *labels, within=None):
+        """Taps, and waits until the table has moved on."""
+        revision = self.page.locator("#table").get_attribute("data-revision")
+        self.tap(*labels, within=within)
+        self.page.locator(f"#table:not([data-revision={json.dumps(revision)}])").wait_for(state="attached")
+
+    def tap_in(self, *throws):
+        for thrown in throws:
+            self.act(*(FACES[int(face)] for face in thrown), within="#pad")
+
+    def farm(self, faces):
+        for face in faces:
+            self.taps += 1
+            self.page.locator(f"#felt button[aria-pressed=false]:has([data-face='{face}'])").first.click()
+
+    def catch_up(self, tavern):
+        self.page.locator(f"#table[data-revision='{tavern.state.revision}']").wait_for(state="attached")
+
+    def sees(self, *texts, within=None):
+        for text in texts:
+            expect(self.page.locator(within) if within else self.top).to_contain_text(text)
+
+    def back_to_the_table(self):
+        while self.page.locator("dialog.screen").count():
+            self.top.locator("header > button").click()

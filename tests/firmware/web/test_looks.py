@@ -1,0 +1,157 @@
+"""Every screen at every size. Set SCREENSHOTS to a folder to keep a picture of each."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from firmware.table import commands as c
+from hw.devices import DeviceError
+from tests.firmware.web.layout import SIZES, faults
+
+TWO = ("Ann", "Bo")
+TWELVE = (
+    "Wilhelmina Wojciechowski-Van der Heyden",
+    "Bartholomew Maximilian Schwartzenberger",
+    "WWWWWWWWWWWWWWWWWWWWWWWW",
+    *("Big Ole", "Lena", "José", "House", "Dot", "Gus", "Marge from Sheboygan", "Stosh", ""),
+)
+
+
+@pytest.fixture
+def look(patron, tavern, request):
+    found = []
+
+    def look(name):
+        patron.catch_up(tavern)
+        for width, height in SIZES:
+            patron.page.set_viewport_size({"width": width, "height": height})
+            found.extend(f"{name} {width}x{height} {fault}" for fault in faults(patron.page))
+            if folder := os.environ.get("SCREENSHOTS"):
+                case = request.node.callspec.id if hasattr(request.node, "callspec") else "any"
+                patron.page.screenshot(path=Path(folder, f"{case}-{name}-{width}.png"))
+
+    yield look
+    assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize(
+    ("players", "text_size"), [(TWO, "medium"), (TWELVE, "large")], ids=["two", "twelve"]
+)
+def test_a_game_fits_every_screen(tavern, patron, look, players, text_size):
+    tavern.set(display__text_size=text_size, display__odds=True, bar__name="Schmitty's Northwoods Tap")
+    look("idle")
+    patron.tap(f"{len(players)} players")
+    look("line-up")
+    patron.back_to_the_table()
+    tavern.do(c.Start(players))
+    tavern.throw("6")
+    look("toss")
+    tavern.throw(*"2" * (len(players) - 1))
+    if players == TWELVE:
+        tavern.throw(*["12556"] * 11)
+        look("go-round")
+        tavern.throw("12556")
+        look("tie")
+        tavern.do(c.Seats((2, 1, *range(3, 13))))
+        patron.tap("Players")
+        patron.sees("Abandon")
+        look("players")
+        patron.back_to_the_table()
+        get_out_all_but_the_longest(tavern)
+        look("out")
+
+    tavern.throw("11236", pictured=True)
+    patron.sees("to win this horse")
+    look("shake")
+    tavern.throw("55", kept="116", pictured=True, foul="cocked", marked=4)
+    patron.page.locator("#felt circle.marked").wait_for()
+    look("foul")
+    tavern.throw("55", kept="116", pictured=True, unsure=True, marked=3, reason="There is glare on one die.")
+    patron.page.locator("#felt circle.marked").wait_for()
+    look("question")
+    patron.act("That's right")
+    patron.tap("Fix a throw")
+    patron.top.locator("svg").wait_for()
+    look("fix")
+    patron.tap("five")
+    patron.top.locator("svg").wait_for()
+    look("fix-a-die")
+    patron.tap("All throws")
+    look("throws")
+    patron.back_to_the_table()
+    patron.act("Stand")
+    tavern.throw("12345", "2234", kept="")
+    tavern.do(c.Undo())
+    tavern.camera.fault = DeviceError("stalled", "The camera has stopped.", "Check its ribbon cable.")
+    patron.sees("The camera is down")
+    patron.farm("1")
+    look("by-hand")
+    tavern.camera.fault = tavern.engine.camera_fault = None
+    tavern.throw("2234", kept="1")
+    look("horse")
+    tavern.throw("11111")
+    look("five-aces")
+    tavern.do(c.Pause())
+    tavern.throw("12345")
+    look("paused")
+    patron.tap(re.compile("held throw"))
+    look("held")
+    patron.back_to_the_table()
+    patron.act("Resume")
+    tavern.throw("11666", "66", kept="")
+    tavern.do(c.Undo())
+    tavern.throw("6", kept="1166")
+    tavern.do(c.Stand())
+    tavern.throw("11555")
+    tavern.do(c.Undo())
+    tavern.do(c.Concede(tavern.state.turn.seat))
+    look("loser")
+
+    tavern.set(bar__drink_chips=True)
+    for name, label, text in [
+        ("standings", "Standings", "Bought"),
+        ("regulars", "Regulars", "chips"),
+        ("history", "Past games", "bought"),
+    ]:
+        patron.back_to_the_table()
+        patron.tap("Menu", label)
+        patron.sees(text)
+        look(name)
+    patron.tap(re.compile("bought"))
+    patron.sees("Transcript")
+    look("past-game")
+
+
+def get_out_all_but_the_longest(tavern):
+    while tavern.state.phase == "go_round":
+        goes_out = max(seat.seat for seat in tavern.state.seats if not seat.out)
+        tavern.throw("11556" if tavern.state.turn.seat == goes_out else "23456")
+
+
+def test_the_other_screens_fit(tavern, patron, look):
+    tavern.set(display__text_size="large")
+    patron.tap("How to play")
+    patron.sees("Aces are wild")
+    look("how-to-play")
+    patron.tap("Back", "Menu")
+    patron.sees("Standings")
+    look("menu")
+    patron.tap("Owner's settings")
+    patron.sees("House rules")
+    look("settings")
+    for page, text in [("House rules", "Presets"), ("Display", "Text size"), ("Sound", "Volume")]:
+        patron.tap(page)
+        patron.sees(text)
+        look(page)
+        patron.tap("Back")
+    patron.tap("Time and zone", re.compile(r"[AP]M"))
+    look("clock")
+    patron.tap("Back", "The system's own")
+    patron.sees("America/Chicago")
+    look("zones")
+    patron.tap("Cancel", "Back", "The bar", "Name the bar")
+    look("keyboard")
+    patron.tap("Cancel", "Back", "Set a PIN", "1", "2")
+    look("pin")
