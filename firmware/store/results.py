@@ -92,17 +92,17 @@ def record(
     withdraw(db, game)
     row = game, ended_at, msgspec.json.encode(outcome).decode(), msgspec.json.encode(moves).decode()
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
-    _tally(db, game, outcome, +1)
+    tally(db, game, outcome, +1)
 
 
 def withdraw(db: sqlite3.Connection, game: int) -> None:
     """Takes back the result, if there is one, of a game that an undo or a correction has reopened."""
     if row := db.execute("SELECT outcome FROM results WHERE game = ?", (game,)).fetchone():
-        _tally(db, game, read_outcome(row[0]), -1)
+        tally(db, game, read_outcome(row[0]), -1)
         db.execute("DELETE FROM results WHERE game = ?", (game,))
 
 
-def _tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> None:
+def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> None:
     """Running totals, so that the regulars' standings cost the same after any number of games."""
     db.executemany(
         """INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (player) DO UPDATE SET

@@ -1,0 +1,108 @@
+import json
+import sys
+
+import pytest
+
+from firmware.cli.main import main
+from firmware.daemon.lock import holding
+from firmware.engine import Engine
+from firmware.home import Home
+from firmware.settings import SettingsFile, read_settings
+from firmware.table.commands import Start, TapIn, Undo
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DICECUP_HOME", str(tmp_path / "home"))
+    return Home.find()
+
+
+@pytest.fixture
+def dicecup(home, monkeypatch, capfd):
+    def run(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["dicecup", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        printed = capfd.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed.err if status else printed.out
+
+    return run
+
+
+def play_a_game(home):
+    with Engine(home) as engine:
+        engine.apply(Start(("Zoë, Jr.", "House"), first=1))
+        for _ in range(2):
+            engine.apply(TapIn((1, 1, 1, 1, 1)))
+        return engine.snapshot.game, engine.state.result()
+
+
+def test_get_set_and_validate(dicecup):
+    assert "defaults apply" in dicecup("settings", "validate")
+    dicecup("settings", "set", "sound.volume", "35")
+    dicecup("settings", "set", "bar.name=A = B", "House.Farm=Free")
+    assert dicecup("settings", "get", "sound.volume") == "35\n"
+    assert json.loads(dicecup("settings", "get", "bar", "--json"))["bar.name"] == "A = B"
+    assert 'house.farm = "free"' in dicecup("settings", "get")
+    assert "in order" in dicecup("settings", "validate")
+    assert "0 to 100" in dicecup("settings", "set", "sound.volume", "-5", status=2)
+    assert "has no value" in dicecup("settings", "set", "sound.volume", status=2)
+    assert "Did you mean sound.mute" in dicecup("settings", "get", "sound.mtue", status=2)
+    assert "does not exist" in dicecup("settings", "validate", "absent.toml", status=2)
+
+
+def test_set_mends_a_wrong_value(dicecup, home):
+    home.root.mkdir()
+    home.settings.write_text("[sound]\nvolume = 500")
+    assert "sound.volume cannot be '500'" in dicecup("settings", "validate", status=2)
+    dicecup("settings", "set", "sound.volume", "50")
+    assert read_settings(home).sound.volume == 50
+
+
+def test_the_technician_resets_the_pin_of_a_running_table(dicecup, home):
+    file = SettingsFile(home)
+    file.set_pin("2580")
+    assert "scrypt" not in dicecup("settings", "get") + dicecup("settings", "get", "--json")
+    dicecup("settings", "reset-pin")
+    assert (file.refresh(), file.current.owner.has_pin) == (True, False)
+
+
+def test_history_of_a_game_played_at_the_table(dicecup, home, tmp_path):
+    assert dicecup("history") == "No finished games.\n"
+    game, result = play_a_game(home)
+    assert json.loads(dicecup("history", "--json"))["loser"] == "House"
+    assert "House bought" in dicecup("history")
+    assert dicecup("history", "show", game).splitlines()[-1].endswith("House buys")
+    assert dicecup("history", "standings", "--all").splitlines()[2].split()[:5] == [
+        "1",
+        "0",
+        "2",
+        "0",
+        "Zoë,",
+    ]
+    assert '"Zoë, Jr.","survived"' in dicecup("history", "csv")
+    typed = tmp_path / "game.txt"
+    typed.write_text(dicecup("history", "transcript", game), encoding="utf-8")
+    assert json.loads(dicecup("score", typed, "--json")) == {"file": str(typed), **result}
+    dicecup("history", "rename", "zoë, jr.", "Zed")
+    dicecup("history", "forget", "Zed")
+    assert "(Guest 1, House)" in dicecup("history")
+    assert "No regular is called 'Zed'" in dicecup("history", "forget", "Zed", status=2)
+    assert "not set up" in dicecup("history", "cases", tmp_path / "cases", status=2)
+
+
+def test_a_restored_table_goes_on_from_the_backup(dicecup, home, tmp_path):
+    game, _ = play_a_game(home)
+    dicecup("backup", tmp_path)
+    (backup,) = tmp_path.glob("dicecup-*.zip")
+    play_a_game(home)
+    with holding(home):
+        assert "already running" in dicecup("restore", backup, status=2)
+    assert "before.restore-1" in dicecup("restore", backup)
+    assert json.loads(dicecup("history", "--json"))["game"] == game
+    with Engine(home) as engine:
+        assert (engine.snapshot.game, engine.snapshot.loser) == (game, "House")
+        engine.apply(Undo())
+    assert dicecup("history", "--json") == ""
