@@ -11,7 +11,7 @@ from firmware.watch.cup import Cup
 from firmware.watch.look import Look, faces_of, same_place, twin_of
 from firmware.watch.mat import DICE, LOADING_S, Mat
 from firmware.watch.motion import Motion, looks_alike
-from firmware.watch.rolling import rolled_since
+from firmware.watch.rolling import rested_since, rolled_since
 from hw.devices import Picture
 from vision import Die
 
@@ -69,7 +69,7 @@ class Landing:
         self._before_cup = motion.before((cup.seen.t_s if cup else look.t_s) - LOADING_S)
         self._farmable = mat.counted.copy()
         self._first = self.best = self._sight(look)
-        self._rested_s = look.t_s - max((motion.still_s(d.x, d.y, 0) for d in self.best.thrown), default=0)
+        self._rested_s = min((rested_since(die, motion) for die in self.best.thrown), default=look.t_s)
         self._late = self._find_late(())
         self._looks, self._looked_s = 1, look.t_s
         self._foul_repeated = False
@@ -80,7 +80,9 @@ class Landing:
         old, new = self.best, self._sight(look)
         self._looked_s = look.t_s
         self._looks += 1
-        if len(new.dice) < min(len(old.dice), DICE) and (old.sure or not new.sure or self.has_lost_dice(look)):
+        if len(new.dice) < min(len(old.dice), DICE) and (
+            old.sure or not new.sure or self.has_lost_dice(look)
+        ):
             return
         if self.has_lost_dice(look) and len(new.dice) == len(old.dice) and old.look.at_rest and old.sure:
             return
@@ -206,7 +208,7 @@ class Landing:
         unmoved = [twin_of(die, on_time) for die in self.best.thrown]
         knocked = faces_of(die for die in on_time if die not in unmoved)
         for die, twin in zip(self.best.thrown, unmoved, strict=True):
-            rested_s = self.best.look.t_s - self._motion.still_s(die.x, die.y, 0)
+            rested_s = rested_since(die, self._motion)
             if (
                 twin
                 or knocked[die.face]

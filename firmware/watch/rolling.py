@@ -15,25 +15,30 @@ TOP_SPEED = 40  # A second.
 LOST_S = 0.25
 
 
+def rested_since(die: Die, motion: Motion) -> float:
+    """Since when the die has lain in view just as it does now."""
+    rested_s = motion.now.t_s
+    for glimpse in reversed(motion.history):
+        if not looks_alike(motion.now.detail, glimpse.detail, die.x, die.y, die.size):
+            break
+        rested_s = glimpse.t_s
+    return rested_s
+
+
 def rolled_since(die: Die, motion: Motion) -> float | None:
     """When the die was first seen rolling clear of everything else, if it ever was."""
-    x, y, rested_s, since_s = die.x, die.y, motion.now.t_s, None
+    place, rested_s = (die.x, die.y), rested_since(die, motion)
+    seen_s = rested_s
     for glimpse in reversed(motion.history):
-        if since_s is None:
-            if looks_alike(motion.now.detail, glimpse.detail, x, y, die.size):
-                rested_s = glimpse.t_s
-                continue
-            if rested_s - glimpse.t_s > LOST_S:
-                break
-            reach = LAST_HOP
-        elif since_s - glimpse.t_s > LOST_S:
+        if glimpse.t_s >= rested_s:
+            continue
+        if seen_s - glimpse.t_s > LOST_S:
             break
-        else:
-            reach = LAST_HOP + TOP_SPEED * (since_s - glimpse.t_s)
-        near = [(math.dist(spot, (x, y)), spot) for spot in loose_spots(glimpse, die.size)]
+        reach = LAST_HOP if seen_s == rested_s else LAST_HOP + TOP_SPEED * (seen_s - glimpse.t_s)
+        near = [(math.dist(spot, place), spot) for spot in loose_spots(glimpse, die.size)]
         if near and min(near)[0] < reach * die.size:
-            (x, y), since_s = min(near)[1], glimpse.t_s
-    return since_s
+            place, seen_s = min(near)[1], glimpse.t_s
+    return seen_s if seen_s < rested_s else None
 
 
 def loose_spots(glimpse: Glimpse, die_px: float) -> list[tuple[float, float]]:

@@ -1,0 +1,96 @@
+"""Writes down everything that the engine takes in."""
+
+import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Lock
+from typing import Self
+
+import msgspec
+
+from firmware.engine import Step
+from firmware.errors import BadInputError
+from firmware.replay.folder import COMMANDS, FORMAT, FRAMES, LABEL, RIG, SENSOR, VIDEO, Label, Tap
+from hw.devices import DeviceError, Frame
+from hw.recording import RecordingError, VideoWriter
+from rules import House
+from vision import Rig
+
+PLAYER_FPS = 30  # Only for watching it in a video player: a replay goes by each frame's own time.
+SPARE_BYTES = 100_000_000  # Left free, so that the video can be closed and the table can still save.
+
+
+class Recorder:
+    """Give `write` to `Engine.listening`. If writing fails, it stops, and `failure` says why."""
+
+    def __init__(self, folder: Path, rig: Rig, house: House) -> None:
+        self._folder = folder
+        self._start_s: float | None = None
+        self._encoding: Future[None] | None = None
+        self._lock = Lock()
+        self._open = True
+        self.frames = 0
+        self.failure = ""
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if any(folder.iterdir()):
+                raise BadInputError(f"{folder} is not empty. Record into a new folder.")
+            (folder / LABEL).write_bytes(msgspec.json.encode(Label(FORMAT, str(house))) + b"\n")
+            rig.save(folder / RIG)
+            with ExitStack() as stack:
+                self._sensor, self._times, self._taps = (
+                    stack.enter_context((folder / name).open("w", encoding="utf-8", newline="\n"))
+                    for name in (SENSOR, FRAMES, COMMANDS)
+                )
+                self._video = stack.enter_context(closing(VideoWriter(folder / VIDEO, rig.size, PLAYER_FPS)))
+                self._encoder = stack.enter_context(ThreadPoolExecutor(1))
+                self._closing = stack.pop_all()
+        except (OSError, RecordingError) as error:
+            raise BadInputError(f"{folder} cannot be written ({error}). Choose another folder.") from error
+        print("t_s,level", file=self._sensor)
+        print("t_s", file=self._times)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        with self._lock:
+            self._open = False
+            self._closing.close()
+
+    def write(self, step: Step) -> None:
+        with self._lock:
+            if not self._open or self.failure:
+                return
+            try:
+                self._write(step)
+            except OSError as error:
+                self.failure = f"{error.strerror}."
+
+    def _write(self, step: Step) -> None:
+        if self._start_s is None:
+            self._start_s = step.t_s
+        t_s = round(step.t_s - self._start_s, 6)
+        for edge in step.edges:
+            print(f"{edge.t_s - self._start_s:.6f},{edge.level}", file=self._sensor)
+        taps = [Tap(t_s, command) for command in step.commands]
+        for tap in taps + [Tap(t_s, button=press.button) for press in step.presses]:
+            print(msgspec.json.encode(tap).decode(), file=self._taps)
+        if step.frame:
+            self._film(t_s, step.frame)
+
+    def _film(self, t_s: float, frame: Frame) -> None:
+        if self.frames % PLAYER_FPS == 0 and shutil.disk_usage(self._folder).free < SPARE_BYTES:
+            self.failure = "The disk is nearly full."
+            return
+        try:
+            picture = frame.full()
+        except DeviceError:
+            return
+        # Waiting here slows the engine to the encoder's pace, so that it sees no frame that is not kept.
+        if self._encoding:
+            self._encoding.result()
+        self._encoding = self._encoder.submit(self._video.write, picture)
+        print(t_s, file=self._times)
+        self.frames += 1
