@@ -22,15 +22,18 @@ CHECKS: tuple[Callable[[Patient], Verdict], ...] = (
 )
 
 
+def judge(check: Callable[[Patient], Verdict], patient: Patient) -> Finding:
+    try:
+        verdict = check(patient)
+    except UncheckedError as error:
+        verdict = error.verdict
+    except Exception as error:  # A sick machine can break any one check, and the rest are still wanted.
+        verdict = UncheckedError(f"{error!r}.", "Mend the other faults first, then try again.").verdict
+    return Finding.of(check.__name__, verdict)
+
+
 def examine(patient: Patient) -> Iterator[Finding]:
-    for check in CHECKS:
-        try:
-            verdict = check(patient)
-        except UncheckedError as error:
-            verdict = error.verdict
-        except Exception as error:  # A sick machine can break any one check, and the rest are still wanted.
-            verdict = UncheckedError(f"{error!r}.", "Mend the other faults first, then try again.").verdict
-        yield Finding.of(check.__name__, verdict)
+    return (judge(check, patient) for check in CHECKS)
 
 
 @contextmanager

@@ -44,3 +44,9 @@ class Machine:
         """What systemd knows of a unit, or None where systemd is not running."""
         said = self.run("systemctl", "show", name, "--property=LoadState,ActiveState,UnitFileState,NRestarts")
         return dict(line.partition("=")[::2] for line in said.splitlines()) if said else None
+
+
+def log_command(lines: int, *, kiosk: bool = False) -> list[str]:
+    # The kiosk runs in a login session, where the journal files its lines under no unit.
+    source = "--identifier=dicecup-kiosk" if kiosk else "--unit=dicecup.service"
+    return ["journalctl", source, f"--lines={lines}", "--output=short-iso", "--no-hostname", "--no-pager"]

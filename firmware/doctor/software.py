@@ -10,7 +10,7 @@ from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.doctor.patient import Patient
 from firmware.errors import BadInputError
 from firmware.settings import read_settings
-from firmware.store import journal as journal_file
+from firmware.store import database
 
 INSTALL = "Run `sudo systemd/install.sh` again."
 MODULES = ("numpy", "cv2", "aiohttp", "msgspec", "gpiozero")
@@ -78,9 +78,9 @@ def permissions(patient: Patient) -> Verdict:
     if missing := set(nodes.values()) - {group for node, group in nodes.items() if not shut(node)}:
         kinds = ",".join(sorted(missing))
         return fail(f"User {user} may not open the {kinds} devices.", f"sudo usermod -aG {kinds} USER")
-    return ok(
-        f"User {user} may use {len(own)} of the home's files and {len(set(nodes.values()))} kinds of device."
-    )
+    if not nodes:
+        raise UncheckedError("there is no camera, GPIO or sound device to open.", "Connect the camera first.")
+    return ok(f"User {user} may use the home and the {', '.join(sorted(set(nodes.values())))} devices.")
 
 
 def settings(patient: Patient) -> Verdict:
@@ -125,7 +125,7 @@ def journal(patient: Patient) -> Verdict:
     if not path.exists():
         raise UncheckedError("there is no journal yet.", "Start the daemon, which makes one.")
     try:
-        journal_file.check(path)
+        database.check(path)
     except BadInputError as error:
         return fail(str(error), "A restart falls back on the last good copy; or use `dicecup restore`.")
     if aside := sorted(path.parent.glob(f"{path.name}.damaged-*")):

@@ -15,6 +15,7 @@ from hw.devices import DeviceError, Picture, Speaker
 from vision import Rig, VisionError, calibrate
 
 THROWS = 3
+SETTLE_S = 1.0
 SHAKE_S = 3.0
 SHAKE_EDGES = 6
 
@@ -66,14 +67,16 @@ class Setup:
         self._station, self._settings, self._keep = station, settings, keep
         self._loan = Loan(free=True)
         self._pictures: list[Picture] = []  # The empty mat, then the throws.
-        station.borrow(self._loan)
+        self.renew()
 
     @property
     def step(self) -> Step:
         return STEPS[self.number]
 
-    def look(self) -> tuple[Picture, Meters]:
+    def renew(self) -> None:
         self._station.borrow(self._loan)
+
+    def look(self) -> tuple[Picture, Meters]:
         picture = self._station.picture()
         return picture, measure(picture, self.corners)
 
@@ -82,7 +85,7 @@ class Setup:
 
         The sizes and the PIN are settings, which the caller changes before it goes on.
         """
-        self._station.borrow(self._loan)
+        self.renew()
         match self.step.name:
             case "aim":
                 self._lock_camera()
@@ -104,7 +107,7 @@ class Setup:
         del self._pictures[max(0, self.number - _EMPTY) :]
         if self.number < _EMPTY:
             self._loan = Loan(free=True)
-        self._station.borrow(self._loan)
+        self.renew()
 
     def speak(self, speaker: Speaker | None) -> None:
         if speaker is None:
@@ -115,11 +118,12 @@ class Setup:
             raise BadInputError(str(error)) from error
 
     def _lock_camera(self) -> None:
+        mode = self._station.sample(SETTLE_S).mode
         _, meters = self.look()
         if meters.dark or meters.edge_px is None:
             raise BadInputError("The camera sees next to nothing. Uncover the lens and switch the light on.")
-        self._loan = Loan(mode=self._station.sample(0.2).mode)
-        self._station.borrow(self._loan)
+        self._loan = Loan(mode=mode)
+        self.renew()
 
     def _take_throw(self) -> None:
         picture = still_picture(self._station)

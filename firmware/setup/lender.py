@@ -11,18 +11,17 @@ from firmware.errors import BadInputError
 from firmware.hardware import mode_of
 from firmware.setup.local import Listener, LocalStation
 from firmware.setup.rigs import Rigs
-from firmware.setup.station import Loan
+from firmware.setup.station import LOAN_S, Loan
 from hw.devices import DeviceError, Devices
 from vision import Reader
 
 log = logging.getLogger(__name__)
 
-LOAN_S = 120.0
 ENGINE_S = 5.0
 
 
 class Lender(LocalStation):
-    """A loan that lies unused for `LOAN_S` ends by itself, so that a closed wizard cannot stop the game."""
+    """A loan that is not renewed within `LOAN_S` ends, so that a lost wizard cannot stop the game."""
 
     def __init__(self, engine: Engine, devices: Devices, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__(devices)
@@ -69,6 +68,10 @@ class Lender(LocalStation):
             if self._pause:
                 self._pause.close()
                 self._pause = None
+
+    @property
+    def on_loan(self) -> bool:
+        return self._pause is not None
 
     @property
     def learning(self) -> bool:

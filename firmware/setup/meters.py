@@ -9,13 +9,23 @@ from msgspec import Struct
 from hw.devices import Picture
 
 WIDTH_PX = 1640  # Widths of edges are given as if the picture were this wide.
+BEST_PX = 2.7
 SOFT_PX = 5.5  # A pip is about 9 px across.
-BLURRED_PX = 12.0
+BLURRED_PX = 9.0
 LEAST_CONTRAST = 25
 BURNT_GREY = 240
 MOST_GLARE = 0.015  # White dice alone can make 0.01.
 DARK_GREY = 60
 WASHED_OUT_GREY = 225
+
+
+class Dial(Struct, frozen=True):
+    """A meter as people see it. `level` is how full its bar is, from 0 to 1."""
+
+    name: str
+    level: float
+    good: bool
+    words: str
 
 
 class Meters(Struct, frozen=True):
@@ -41,6 +51,23 @@ class Meters(Struct, frozen=True):
     @property
     def washed_out(self) -> bool:
         return self.median_grey > WASHED_OUT_GREY
+
+    def __str__(self) -> str:
+        return "; ".join(f"{dial.name}: {dial.words}" for dial in self.dials())
+
+    def dials(self) -> list[Dial]:
+        if self.edge_px is None:
+            focus = Dial("Focus", 0, False, "nothing to judge by")
+        else:
+            words = f"{'sharp' if self.sharp else 'soft'}, {self.edge_px:.1f} px"
+            focus = Dial("Focus", min(1, BEST_PX / self.edge_px), self.sharp, words)
+        glare = f"{'too much' if self.glaring else 'fine'}, {self.glare:.1%}"
+        light = "too dark" if self.dark else "too bright" if self.washed_out else "fine"
+        return [
+            focus,
+            Dial("Glare", min(1, self.glare / (2 * MOST_GLARE)), not self.glaring, glare),
+            Dial("Light", self.median_grey / 255, light == "fine", f"{light}, {self.median_grey} of 255"),
+        ]
 
 
 def measure(picture: Picture, corners: Sequence[tuple[float, float]] | None = None) -> Meters:

@@ -1,6 +1,7 @@
 """The station as a command finds it: through the running daemon, or else by opening the devices."""
 
 import http.client
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -14,7 +15,7 @@ from firmware.hardware import open_devices
 from firmware.home import Home
 from firmware.settings import Settings
 from firmware.setup.local import DirectStation
-from firmware.setup.station import Loan, Sample, Station
+from firmware.setup.station import LOAN_S, Loan, Sample, Station
 from hw.devices import Glow, Picture
 from vision import Rig
 
@@ -31,10 +32,20 @@ def open_station(home: Home, settings: Settings, rig: Rig | None) -> Iterator[St
             yield DirectStation(devices)
 
 
+def tell_daemon(home: Home) -> None:
+    """Has a running daemon take up the current calibration."""
+    if port := running_port(home):
+        with closing(RemoteStation(port)) as station:
+            station.give_back()
+
+
 class RemoteStation:
     def __init__(self, port: int) -> None:
         self._port = port
-        self._borrowed = False
+        self._loan: Loan | None = None
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._renew, name="loan", daemon=True).start()
 
     def picture(self) -> Picture:
         data = np.frombuffer(self._ask("picture.bmp"), np.uint8)
@@ -47,15 +58,25 @@ class RemoteStation:
         self._ask("glow", {"glow": glow})
 
     def borrow(self, loan: Loan) -> None:
-        self._borrowed = True
-        self._ask("borrow", loan)
+        with self._lock:
+            self._loan = loan
+            self._ask("borrow", loan)
+
+    def _renew(self) -> None:
+        """The loan lasts while a technician thinks at a prompt, but not long after the command is killed."""
+        while not self._closed.wait(LOAN_S / 3):
+            with self._lock, suppress(BadInputError):
+                if self._loan:
+                    self._ask("borrow", self._loan)
 
     def give_back(self) -> None:
-        self._borrowed = False
-        self._ask("give-back", {})
+        with self._lock:
+            self._loan = None
+            self._ask("give-back", {})
 
     def close(self) -> None:
-        if self._borrowed:
+        self._closed.set()
+        if self._loan:
             with suppress(BadInputError):
                 self.give_back()
 

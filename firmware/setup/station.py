@@ -9,6 +9,7 @@ from firmware.setup.meters import changed_share
 from hw.camera import Mode
 from hw.devices import Glow, Picture
 
+LOAN_S = 30.0
 STILL_SHARE = 0.001
 STILL_TRIES = 8
 
@@ -55,7 +56,8 @@ class Station(Protocol):
 
     def glow(self, glow: Glow) -> None: ...
 
-    def borrow(self, loan: Loan) -> None: ...
+    def borrow(self, loan: Loan) -> None:
+        """Starts, changes or renews the loan."""
 
     def give_back(self) -> None:
         """Play goes on, with whichever calibration is now current."""

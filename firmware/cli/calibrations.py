@@ -1,0 +1,128 @@
+"""Calibrating on the live camera, and `dicecup calibrations`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from firmware.cli.output import JsonFlag, complain, print_json
+from firmware.errors import BadInputError
+from firmware.home import Home
+
+if TYPE_CHECKING:
+    from firmware.settings import SettingsFile
+    from firmware.setup.flow import Setup
+    from hw.devices import Speaker
+
+app = typer.Typer(help="List the calibrations that are kept, or go back to one.")
+
+SIZES = {
+    "mat_width_mm": "The mat, side to side",
+    "mat_depth_mm": "The mat, front to back",
+    "die_mm": "One die",
+    "camera_mm": "The lens above the mat",
+}
+
+
+@app.callback(invoke_without_command=True)
+def listing(context: typer.Context, as_json: JsonFlag = False) -> None:
+    if context.invoked_subcommand:
+        return
+    from firmware.setup import Rigs
+
+    rigs = Rigs(Home.find().rigs)
+    current = rigs.current()
+    for each in rigs.all():
+        if as_json:
+            print_json(vars(each) | {"folder": str(each.folder), "current": each == current})
+        else:
+            print(
+                f"{'*' if each == current else ' '} {each.number:3}  {each.made}  {each.why:<9} {each.folder}"
+            )
+    if current is None and not as_json:
+        print("There are none yet. Run `dicecup calibrate`.")
+
+
+@app.command()
+def roll_back(
+    number: Annotated[int | None, typer.Argument(help="By default, the one before.")] = None,
+) -> None:
+    """Make an earlier calibration the current one. A running daemon takes it up at once."""
+    from firmware.setup import Rigs
+    from firmware.setup.remote import tell_daemon
+
+    home = Home.find()
+    chosen = Rigs(home.rigs).roll_back(number)
+    print(f"Calibration {chosen.number}, of {chosen.made}, is now the current one.")
+    tell_daemon(home)
+
+
+def calibrate_live(
+    mat_mm: tuple[float, float] | None = None,
+    die_mm: float | None = None,
+    camera_mm: float | None = None,
+    corners: Sequence[float] | None = None,
+    out: Path | None = None,
+) -> None:
+    """The wizard's steps at a prompt. With `out`, the calibration goes there and the table keeps its own."""
+    from firmware.doctor.checkup import admitted
+    from firmware.settings import SettingsFile
+    from firmware.setup import Rigs
+    from firmware.setup.flow import Setup
+    from hw.devices import Picture
+    from vision import Rig, VisionError
+
+    home = Home.find()
+
+    def keep(rig: Rig, flats: Sequence[Picture]) -> None:
+        if out is None:
+            print(f"Saved as calibration {Rigs(home.rigs).add(rig, 'set-up', flats).number}.")
+            return
+        try:
+            rig.save(out)
+        except (OSError, VisionError) as error:
+            raise BadInputError(f"{out} was not written: {error}. Give --out another folder.") from error
+        print(f"Saved in {out}.")
+
+    given = dict(zip(SIZES, (*(mat_mm or (None, None)), die_mm, camera_mm), strict=True))
+    with admitted(home) as patient:
+        patient.station.picture()
+        settings = SettingsFile(home)
+        settings.update({f"rig.{key}": size for key, size in given.items() if size is not None})
+        setup = Setup(patient.station, settings, keep)
+        setup.corners = list(zip(corners[::2], corners[1::2], strict=True)) if corners else None
+        while setup.step.name != ("shake" if out else "done"):
+            print(f"\n{setup.step.title}. {setup.step.text}")
+            _show(setup, patient.speaker)
+            try:
+                _take_step(setup, settings, [key for key, size in given.items() if size is None])
+            except BadInputError as error:
+                complain(error)
+        print(f"\n{'The calibration is made.' if out else setup.step.text}")
+
+
+def _show(setup: "Setup", speaker: "Speaker | None") -> None:
+    """What there is to see or hear before the technician answers."""
+    try:
+        if setup.step.name == "aim":
+            print(setup.look()[1])
+        elif setup.step.name == "sound":
+            setup.speak(speaker)
+    except BadInputError as error:
+        complain(error)
+
+
+def _take_step(setup: "Setup", settings: "SettingsFile", unknown_sizes: list[str]) -> None:
+    step = setup.step
+    if step.name == "sizes":
+        for key in unknown_sizes:
+            size = typer.prompt(f"{SIZES[key]}, in mm", getattr(settings.current.rig, key), type=float)
+            settings.update({f"rig.{key}": size})
+        return setup.do()
+    moves = {"": setup.do, "b": setup.back} | ({"s": setup.skip} if step.optional else {})
+    others = ", a: again" * (step.name in ("aim", "sound")) + ", s: skip" * step.optional
+    key = typer.prompt(f"Enter: {step.action}{others}, b: back", "", show_default=False).strip().lower()
+    if step.name == "pin" and not key:
+        settings.set_pin(typer.prompt("PIN", hide_input=True, confirmation_prompt=True))
+    return moves[key]() if key in moves else None

@@ -1,0 +1,150 @@
+"""`dicecup test`: each device live, through the daemon if one is running."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from firmware.cli.output import CHECK_FAILED, complain
+from firmware.errors import BadInputError
+from firmware.home import Home
+
+if TYPE_CHECKING:
+    from firmware.doctor.patient import Patient
+    from firmware.setup.station import Sample
+    from hw.devices import Glow
+
+app = typer.Typer(help="Try one device, live.", no_args_is_help=True)
+
+Seconds = Annotated[int, typer.Option(min=1, help="How long to go on.")]
+SAMPLE_S = 0.5
+GLOWS: dict["Glow", str] = {"on": "lit", "slow": "blinking slowly", "fast": "blinking fast"}
+
+
+@contextmanager
+def _testing(part: str = "") -> Iterator["Patient"]:
+    """A device that does not work is a failed check, not bad input. `part` is one that must be fitted."""
+    from firmware.doctor.checkup import admitted
+
+    try:
+        with admitted(Home.find()) as patient:
+            if part and part not in (sample := patient.station.sample(0.1)).fitted:
+                causes = [f"{fault.detail} {fault.cure}" for fault in sample.gpio_faults]
+                raise BadInputError(" ".join(causes) or f"No {part} is in the settings. Give it a gpio pin.")
+            yield patient
+    except BadInputError as error:
+        complain(error)
+        raise typer.Exit(CHECK_FAILED) from None
+
+
+def _samples(patient: "Patient", seconds: int) -> Iterator["Sample"]:
+    return (patient.station.sample(SAMPLE_S) for _ in range(math.ceil(seconds / SAMPLE_S)))
+
+
+@app.command()
+def camera(
+    seconds: Seconds = 10,
+    save: Annotated[Path | None, typer.Option(help="Keep the last picture, as a JPEG file.")] = None,
+) -> None:
+    """Show the frame rate, focus, glare and light, over and over."""
+    import cv2
+
+    from firmware.setup.meters import measure
+
+    with _testing() as patient:
+        for sample in _samples(patient, seconds):
+            picture = patient.station.picture()
+            height, width = picture.shape[:2]
+            print(f"{width}x{height} at {sample.fps:.0f} a second. {measure(picture)}", flush=True)
+    if save:
+        try:
+            save.write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())
+        except OSError as error:
+            raise BadInputError(f"{save} was not written: {error.strerror}. Choose another place.") from None
+
+
+@app.command()
+def sensor(seconds: Seconds = 10) -> None:
+    """Count the shake switch's edges while you shake the cup, slam it and let it rest."""
+    with _testing("sensor") as patient:
+        print("Shake the cup, slam it, then leave it alone.")
+        counts = []
+        for sample in _samples(patient, seconds):
+            counts.append(sample.edges)
+            print(f"{sample.edges:4} edges {'#' * min(sample.edges, 60)}", flush=True)
+        if not any(counts):
+            raise BadInputError(
+                "The switch never changed. Check its lead and pin, or make it more sensitive."
+            )
+        if all(counts):
+            raise BadInputError("The switch never rested. If the cup did, make it less sensitive.")
+    print("The switch works.")
+
+
+@app.command()
+def buttons(seconds: Seconds = 15) -> None:
+    """Wait for a press of each button. The game takes no notice of them meanwhile."""
+    from firmware.setup.station import Loan
+
+    with _testing("buttons") as patient:
+        pins = patient.settings.gpio
+        awaited = {name for name, pin in (("stand", pins.stand_pin), ("undo", pins.undo_pin)) if pin}
+        patient.station.borrow(Loan())
+        print(f"Press {' and '.join(sorted(awaited))}.", flush=True)
+        for sample in _samples(patient, seconds):
+            for button in sample.presses:
+                print(f"{button} was pressed", flush=True)
+            if not (awaited := awaited - set(sample.presses)):
+                return
+        raise BadInputError(f"No press of {' or '.join(sorted(awaited))} came. Check its wires and its pin.")
+
+
+@app.command()
+def lamp(seconds: Seconds = 2) -> None:
+    """Light the lamp, blink it slowly and then fast, and put it out."""
+    with _testing("lamp") as patient:
+        try:
+            for glow, words in GLOWS.items():
+                print(f"The lamp should be {words}.", flush=True)
+                patient.station.glow(glow)
+                list(_samples(patient, seconds))
+        finally:
+            patient.station.glow("off")
+    print("If it stayed dark, check the transistor and which way round the LED is.")
+
+
+@app.command()
+def sound(device: Annotated[str | None, typer.Option(help="Try this ALSA device instead.")] = None) -> None:
+    """Speak a line, and list the sound devices."""
+    from msgspec import structs
+
+    from firmware.announce import say
+    from firmware.settings import read_settings
+    from hw.devices import DeviceError
+    from hw.speaker import AlsaSpeaker, sound_devices
+
+    settings = read_settings(Home.find())
+    wish = structs.replace(settings.sound, device=device or settings.sound.device)
+    for name, description in sound_devices():
+        print(f"{'*' if name == wish.device else ' '} {name}: {description}")
+    try:
+        say("Three sixes in two.", structs.replace(settings, sound=wish), AlsaSpeaker())
+    except DeviceError as error:
+        complain(error)
+        raise typer.Exit(CHECK_FAILED) from None
+    print(f'You should have heard "three sixes in two" on {wish.device}, at volume {wish.volume}.')
+
+
+@app.command()
+def display() -> None:
+    """Check that a screen is connected and that the kiosk is running on it."""
+    from firmware.doctor import fittings
+    from firmware.doctor.checkup import judge
+
+    with _testing() as patient:
+        if (finding := judge(fittings.display, patient)).status != "ok":
+            raise BadInputError(f"{finding.detail} {finding.fix}")
+    print(finding.detail)

@@ -1,0 +1,48 @@
+"""How a table is doing."""
+
+from contextlib import closing
+from importlib import metadata
+
+from msgspec import Struct
+
+from firmware.daemon.lock import running_port
+from firmware.home import Home
+from firmware.setup import Rigs
+from firmware.store import database
+from firmware.table.review import throw_rates
+
+
+class Status(Struct, frozen=True):
+    """The counts are of the latest throws that the camera saw. With none, there are no rates."""
+
+    version: str
+    home: str
+    running: bool
+    port: int | None
+    calibration: int | None
+    throws: int
+    unsure: int
+    corrected: int
+    unsure_rate: float | None
+    corrected_rate: float | None
+
+
+def status_of(home: Home) -> Status:
+    throws = unsure = corrected = 0
+    if home.journal.exists():
+        with closing(database.connect(home.journal)) as db:
+            counts = throw_rates(db)
+        throws, unsure, corrected = counts["throws"], counts["unsure"], counts["corrected"]
+    port, current = running_port(home), Rigs(home.rigs).current()
+    return Status(
+        version=metadata.version("dicecup"),
+        home=str(home.root),
+        running=port is not None,
+        port=port,
+        calibration=current.number if current else None,
+        throws=throws,
+        unsure=unsure,
+        corrected=corrected,
+        unsure_rate=unsure / throws if throws else None,
+        corrected_rate=corrected / throws if throws else None,
+    )

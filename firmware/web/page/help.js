@@ -1,0 +1,66 @@
+// Help, for a bartender who has no shell and is on the phone to the technician.
+import { api, button, confirm, h, toast } from "./kit.js";
+
+const MARKS = { fail: "Fault", warn: "Look" };
+
+export async function open(screen) {
+  async function check() {
+    screen.show(h("p", { class: "large", role: "status" }, "Checking the table. This takes a few seconds…"));
+    screen.show(report(await api("/api/help/checks", {})));
+  }
+
+  async function restart() {
+    if (!(await confirm("Restart the referee? The game carries on from where it is.", "Restart"))) return;
+    await api("/api/help/restart", {});
+    screen.close();
+  }
+
+  async function learnDice() {
+    if (!(await confirm("Put the new dice in the cup. It learns them from the next three throws.", "Learn them"))) return;
+    await api("/api/help/learn-dice", {});
+    screen.close();
+    toast("Play on. The next three throws teach it the new dice.");
+  }
+
+  async function saveBundle() {
+    toast("Saving. Leave the stick in…");
+    const { file } = await api("/api/help/bundle", {});
+    toast(`Saved as ${file}. You can pull the stick out.`);
+  }
+
+  screen.title("Help");
+  screen.actions(
+    button("Check again", check),
+    button("New dice", learnDice),
+    button("Save to USB stick", saveBundle),
+    button("Restart", restart, { kind: "danger" }),
+  );
+  await check();
+}
+
+function report({ version, learning, findings }) {
+  const seen = (status) => findings.filter((finding) => finding.status === status && finding.checked);
+  const troubles = [...seen("fail"), ...seen("warn")];
+  const unchecked = findings.filter((finding) => !finding.checked);
+  const codes = troubles.map((finding) => finding.code).join(", ");
+  return [
+    h("p", { class: "lead summary" }, codes ? `Tell your technician: ${codes}` : "No fault was found."),
+    learning && h("p", null, "It is still learning the new dice."),
+    troubles.map(trouble),
+    unchecked.length > 0 && h("h2", null, "Could not be checked"),
+    unchecked.map(line),
+    h("h2", null, "In order"),
+    seen("ok").map(line),
+    h("p", { class: "note" }, `dicecup ${version}`),
+  ];
+}
+
+function trouble({ code, title, status, advice, detail }) {
+  const badge = h("p", { class: "code" }, code, h("small", null, MARKS[status]));
+  const words = h("div", null, h("h2", null, title), h("p", null, advice), h("p", { class: "note" }, detail));
+  return h("div", { class: `card finding ${status}` }, badge, words);
+}
+
+function line({ code, title, detail }) {
+  return h("p", { class: "note" }, h("b", null, `${code} ${title}. `), detail);
+}

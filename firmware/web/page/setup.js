@@ -1,0 +1,162 @@
+// The set-up wizard. The daemon holds the steps; this draws whichever is next.
+import { api, askPin, button, complain, fill, h, livePicture, toast, unlock } from "./kit.js";
+
+const POLL_MS = 600;
+const SIZES = [
+  ["mat_width_mm", "Mat, side to side", 100, 2000, 5],
+  ["mat_depth_mm", "Mat, front to back", 100, 2000, 5],
+  ["die_mm", "One die", 8, 40, 1],
+  ["camera_mm", "Lens above the mat", 120, 3000, 10],
+];
+// What the simulated bar's hands do for each step, since a visitor's own cannot reach it.
+const WISHES = { aim: "lay", empty: "clear", throw: "lay", shake: "shake" };
+
+export async function open(screen) {
+  let timer;
+  let closed = false;
+  let state;
+  let corners = null;
+  const meters = h("div", { class: "stack meters" });
+  const notice = h("p", { class: "notice", role: "status" });
+
+  screen.title("Set up the table");
+  screen.onClose(() => {
+    closed = true;
+    clearTimeout(timer);
+    if (state) api("/api/setup/end", {}).catch(complain);
+  });
+  await unlock();
+  const { demo } = await api("/api/display");
+  if (closed) return;
+  draw(await api("/api/setup/start", {}));
+  poll();
+
+  // Asking also tells the daemon that the wizard is still open; it counts no throws meanwhile.
+  async function poll() {
+    const latest = await api("/api/setup").catch(() => state);
+    if (closed) return;
+    if (!latest) return screen.close();
+    fill(meters, latest.trouble ? h("p", { class: "notice" }, latest.trouble) : latest.meters.map(meter));
+    timer = setTimeout(poll, POLL_MS);
+  }
+
+  async function move(name, extra = {}, meanwhile = "") {
+    const { number } = state;
+    notice.textContent = meanwhile;
+    notice.classList.add("busy");
+    try {
+      await unlock();
+      const next = await api("/api/setup/move", { number, move: name, ...extra });
+      if (!next) screen.close();
+      else if (next.number !== state.number) draw(next);
+      else notice.textContent = "";
+    } catch (error) {
+      notice.textContent = error.message;
+    } finally {
+      notice.classList.remove("busy");
+    }
+  }
+
+  function draw(next) {
+    state = next;
+    const { step, number, steps } = state;
+    const page = { sizes, aim, empty, throw: thrown, shake, sound, pin, done }[step.name]();
+    const words = h("div", { class: "stack words" }, h("p", { class: "lead" }, step.text), page.beside, notice);
+    notice.textContent = "";
+    screen.title(`${number + 1}/${steps} · ${step.title}`);
+    screen.show(h("div", { class: `wizard ${page.view ? "with-view" : ""}` }, page.view, words));
+    screen.actions(
+      number > 0 && step.name !== "done" && button("Previous", () => move("back"), { kind: "quiet" }),
+      demo && step.name in WISHES && button("Act it out", () => api("/api/demo", { do: WISHES[step.name] })),
+      page.other,
+      step.optional && button(page.skip ?? "Skip", () => move("skip")),
+      button(step.action, page.act ?? (() => move("do", {}, "Hold still…")), { kind: "primary" }),
+    );
+  }
+
+  function view() {
+    return h("div", { class: "view" }, livePicture("/api/setup/view.jpg", screen, { everyMs: 250 }));
+  }
+
+  function sizes() {
+    const chosen = { ...state.sizes };
+    return {
+      beside: SIZES.map((size) => stepper(chosen, ...size)),
+      act: () => move("do", { sizes: chosen }),
+    };
+  }
+
+  function aim() {
+    return { view: view(), beside: meters };
+  }
+
+  function empty() {
+    const picture = view();
+    corners = null;
+    picture.addEventListener("click", (event) => {
+      if (!corners || corners.length === 4) return;
+      const box = picture.getBoundingClientRect();
+      const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+      corners.push([x, y]);
+      picture.append(h("span", { class: "corner", "--x": x, "--y": y }));
+      hint.textContent = corners.length < 4 ? `${corners.length} of 4 corners marked.` : "All four are marked.";
+    });
+    const hint = h("p", { class: "note" }, "The camera finds the mat by itself. If it could not, mark the corners.");
+    const mark = () => {
+      corners = [];
+      for (const corner of picture.querySelectorAll(".corner")) corner.remove();
+      hint.textContent = "Tap each of the mat's four corners in the picture.";
+    };
+    const act = () =>
+      corners && corners.length < 4 ? toast("Tap all four corners first.") : move("do", { corners }, "Hold still…");
+    return { view: picture, beside: [hint, button("Mark the corners", mark, { kind: "quiet" })], act };
+  }
+
+  function thrown() {
+    return { view: view(), act: () => move("do", {}, "Reading the dice…") };
+  }
+
+  function shake() {
+    return { act: () => move("do", {}, "Shake it now!") };
+  }
+
+  function sound() {
+    return {
+      beside: h("p", { class: "note" }, "The volume and the sound device are in the owner's settings."),
+      other: button("Play the voice", () => move("speak", {}, "Speaking…")),
+      act: () => move("do"),
+    };
+  }
+
+  function pin() {
+    async function act() {
+      const first = await askPin("Choose a PIN");
+      const again = first && (await askPin("The same again"));
+      if (!again) return;
+      if (again !== first) return void (notice.textContent = "Those two were not the same. Try again.");
+      await api("/api/pin", { pin: first });
+      await move("do");
+    }
+    return { act, skip: state.has_pin ? "Keep the old one" : "No PIN" };
+  }
+
+  function done() {
+    return { act: () => api("/api/lock", {}).then(screen.close) };
+  }
+}
+
+function meter({ name, level, good, words }) {
+  const reading = h("p", null, h("b", null, `${good ? "✓" : "✗"} ${name}: `), words);
+  return h("div", { class: `meter ${good ? "ok" : "fail"}` }, reading, h("div", { class: "bar", "--level": level }));
+}
+
+function stepper(chosen, key, label, least, most, step) {
+  const shown = h("output", { "aria-label": label }, `${chosen[key]} mm`);
+  const nudge = (by) => () => {
+    chosen[key] = Math.min(most, Math.max(least, chosen[key] + by));
+    shown.textContent = `${chosen[key]} mm`;
+  };
+  const less = button("−", nudge(-step), { "aria-label": `${label}: less` });
+  const more = button("+", nudge(step), { "aria-label": `${label}: more` });
+  return h("div", { class: "row stepper" }, h("span", { class: "grow" }, label), less, shown, more);
+}

@@ -1,0 +1,43 @@
+"""The routes of the wizard, of the Help screen, and of the commands that borrow the daemon's devices."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+
+from firmware.engine import Engine
+from firmware.setup.lender import Lender
+from firmware.web.http import Plugin
+from firmware.web.service.help import Help
+from firmware.web.service.station import StationRoutes
+from firmware.web.service.wizard import Wizard
+from hw.devices import Devices
+
+__all__ = ["plugin"]
+
+TEND_S = 2.0
+
+
+def plugin(engine: Engine, devices: Devices) -> Plugin:
+    lender = Lender(engine, devices)
+    wizard = Wizard(engine, lender, devices.speaker)
+
+    async def tend() -> None:
+        while True:
+            await asyncio.sleep(TEND_S)
+            if lender.on_loan or lender.learning:
+                await asyncio.to_thread(lender.tend)
+            wizard.forget_if_abandoned()
+
+    async def tending(_app: web.Application) -> AsyncIterator[None]:
+        task = asyncio.create_task(tend())
+        yield
+        task.cancel()
+
+    def add(app: web.Application) -> None:
+        app.add_routes(wizard.routes())
+        app.add_routes(Help(engine, lender, devices.speaker).routes())
+        app.add_routes(StationRoutes(lender).routes())
+        app.cleanup_ctx.append(tending)
+
+    return add

@@ -1,0 +1,68 @@
+"""The Help screen's routes. They are the bartender's, so none needs the PIN."""
+
+import asyncio
+import os
+import signal
+from importlib import metadata
+
+from aiohttp import web
+
+from firmware.doctor.bundle import bundle_name, save_bundle
+from firmware.doctor.checkup import examine
+from firmware.doctor.machine import Machine
+from firmware.doctor.patient import Patient
+from firmware.doctor.stick import find_stick
+from firmware.engine import Engine
+from firmware.errors import BadInputError
+from firmware.setup.lender import Lender
+from firmware.web.http import answer
+from hw.devices import Speaker
+
+ANSWER_FIRST_S = 0.2
+
+
+def restart() -> None:
+    """Ends the daemon, which systemd then starts again."""
+    if "INVOCATION_ID" not in os.environ or os.getppid() != 1:
+        raise BadInputError("This dicecup was started by hand, so it must be restarted by hand.")
+    asyncio.get_running_loop().call_later(ANSWER_FIRST_S, os.kill, os.getpid(), signal.SIGTERM)
+
+
+class Help:
+    def __init__(self, engine: Engine, lender: Lender, speaker: Speaker | None) -> None:
+        self._engine, self._lender, self._speaker = engine, lender, speaker
+        # A checkup starts other programs, and impatient taps must not pile them up.
+        self._one_at_a_time = asyncio.Lock()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/api/help/checks", self._checks),
+            web.post("/api/help/restart", self._restart),
+            web.post("/api/help/learn-dice", self._learn_dice),
+            web.post("/api/help/bundle", self._bundle),
+        ]
+
+    def _patient(self) -> Patient:
+        engine, reader = self._engine, self._engine.reader
+        rig = reader.rig if reader else None
+        return Patient(engine.home, engine.settings, rig, self._lender, self._speaker, Machine())
+
+    async def _checks(self, _request: web.Request) -> web.Response:
+        async with self._one_at_a_time:
+            findings = await asyncio.to_thread(list, examine(self._patient()))
+        version, learning = metadata.version("dicecup"), self._lender.learning
+        return answer({"version": version, "learning": learning, "findings": findings})
+
+    async def _restart(self, _request: web.Request) -> web.Response:
+        restart()
+        return answer()
+
+    async def _learn_dice(self, _request: web.Request) -> web.Response:
+        await asyncio.to_thread(self._lender.learn_dice)
+        return answer()
+
+    async def _bundle(self, _request: web.Request) -> web.Response:
+        async with self._one_at_a_time:
+            target = await asyncio.to_thread(find_stick) / bundle_name()
+            await asyncio.to_thread(save_bundle, self._patient(), target)
+        return answer({"file": target.name})
