@@ -106,11 +106,11 @@ def _check_throw(name: str, throw: list[Die], lying: list[Die], empty_name: str)
     throw = [die for die in throw if not _among(die, lying)]
     if len(throw) != DICE_IN_A_SET:
         raise VisionError(
-            f"{name} shows {len(throw)} dice, not five. Lay five flat and apart on the mat, and check the focus."
+            f"{name} shows {len(throw)} dice, not five. Lay five flat and apart, and check the focus."
         )
     if (size := float(np.median([die.size for die in throw]))) < _SMALLEST_DIE_PX:
         raise VisionError(
-            f"{name}: the dice are {size:.0f} px wide, and reading needs {_SMALLEST_DIE_PX}. Lower the camera."
+            f"{name}: the dice are {size:.0f} px wide; reading needs {_SMALLEST_DIE_PX}. Lower the camera."
         )
     if (unread := sum(not die.sure for die in throw)) > 2:
         raise VisionError(f"{name}: {unread} dice cannot be read for sure. Check the focus and the light.")

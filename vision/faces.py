@@ -46,7 +46,7 @@ def shape_of(sides: Floats) -> list[float]:
 
 def _sides_of(shape: Floats) -> Floats:
     across, skew, down, cosine, sine = shape.tolist()
-    return np.array([[1 + across, skew], [skew, 1 + down]]) @ turned(np.arctan2(sine, cosine) / 4)
+    return np.asarray([[1 + across, skew], [skew, 1 + down]] @ turned(np.arctan2(sine, cosine) / 4))
 
 
 class FaceReader:

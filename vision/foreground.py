@@ -5,6 +5,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from vision.crops import LOG_GAIN, logarithm
@@ -53,7 +54,7 @@ class Backdrop:
         return Foreground(self, lit, change - lit)
 
 
-def _largest(colours: Floats) -> Floats:
+def _largest(colours: MatLike) -> Floats:
     blue, green, red = cv2.split(colours)
     return np.asarray(cv2.max(cv2.max(blue, green), red), "f4")
 
@@ -80,12 +81,11 @@ class Foreground:
     @cached_property
     def _detail(self) -> Mask:
         """Where something no larger than a die has come, or the edge of something larger."""
-        detail = np.abs(self.change - cv2.blur(self.change, (DIE_PX, DIE_PX)))
-        bold = _largest(detail - self.backdrop.edges * 0.2)
-        noise = float(np.median(np.abs(bold[::_GRID, ::_GRID])))
-        return np.asarray(
-            cv2.dilate((bold > max(0.13, noise * 6)).astype(np.uint8), np.ones((5, 5), np.uint8)), np.uint8
-        )
+        detail = cv2.absdiff(cv2.blur(self.change, (2, 2)), cv2.blur(self.change, (DIE_PX, DIE_PX)))
+        bold = _largest(cv2.scaleAdd(self.backdrop.edges, -0.15, detail))
+        noise = float(np.median(detail[::_GRID, ::_GRID].max(2)))
+        changed = (bold > max(0.1, noise * 5.5)).astype(np.uint8)
+        return np.asarray(cv2.dilate(changed, np.ones((5, 5), np.uint8)), np.uint8)
 
     def changed_at(self, x: float, y: float) -> bool:
         return bool(self._detail[self._cell(x, y)])

@@ -1,6 +1,7 @@
 """Turns what was measured of a die into how it lies, and the dice into a verdict."""
 
 from dataclasses import replace
+from typing import Final
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from vision.lies import Posture
 from vision.reading import Die, Lie, Reading
 from vision.rig import Rig
 
-_FOULS: tuple[Lie, ...] = ("stacked", "cocked", "on_object", "off_mat")
+_FOULS: Final = ("stacked", "cocked", "on_object", "off_mat")
 _SURELY_FLAT, _SURELY_FOUL = 0.8, 0.8
 
 

@@ -1,10 +1,10 @@
 """The third net: how a die lies.
 
 The calibration says how a die resting flat at that place must look. The patch is cut at that scale and
-turned so that the camera is to its right, and the net measures what differs, from that and from the empty mat.
+turned so that the camera is to its right. The net measures how it differs from that, and from the empty mat.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -29,9 +29,13 @@ class Posture:
     lean_deg: float
     rest_mm: float
 
-    @property
-    def kind(self) -> str:
-        return max(self.chances, key=self.chances.__getitem__)
+    def given_count(self, counted: int, expect: int | None) -> "Posture":
+        """A stack nearly always hides a die, so one is likelier with a die short, and unlikely with none."""
+        weight = (
+            1.0 if expect is None else 3.0 if counted == expect - 1 else 0.15 if counted >= expect else 1.0
+        )
+        odds = self.chances | {"stacked": self.chances["stacked"] * weight}
+        return replace(self, chances={kind: share / sum(odds.values()) for kind, share in odds.items()})
 
 
 def squared_up(view: View, top_px: ArrayLike, die_mm: float) -> tuple[Floats, float]:
@@ -44,7 +48,7 @@ def squared_up(view: View, top_px: ArrayLike, die_mm: float) -> tuple[Floats, fl
 
 def patch_centre(top_px: ArrayLike, steps: Floats, slant: float) -> Floats:
     """Shifted toward the camera, which is where a die's side and whatever it rests on show."""
-    return np.asarray(top_px + steps[:, 0] * DIE_PX * slant * 0.6)
+    return np.asarray(np.add(top_px, steps[:, 0] * DIE_PX * slant * 0.6))
 
 
 def lie_input(patch: Picture, empty: Picture, gain: Floats, slant: float) -> Floats:

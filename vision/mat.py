@@ -20,7 +20,7 @@ def find_corners(picture: Picture, mat_px: tuple[float, float], inside_px: Float
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     # A median wipes out thin printed borders and wood grain, and keeps the step at the mat's edge.
     levels = logarithm(np.asarray(cv2.medianBlur(cv2.medianBlur(small, 5), 5), np.uint8))
-    slopes = np.stack([cv2.Sobel(levels, -1, 1, 0), cv2.Sobel(levels, -1, 0, 1)], -1)
+    slopes = np.stack([cv2.Sobel(levels, -1, 1, 0), cv2.Sobel(levels, -1, 0, 1)], -1).astype("f4")
     lines = _lines(slopes, min(mat_px) * scale)
     middle = np.array(small.shape[1::-1]) / 2
     longer, shorter = (_facing(lines, side * scale, middle) for side in sorted(mat_px))

@@ -16,8 +16,6 @@ class Net:
 
     def __init__(self, name: str) -> None:
         self._net = cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8))
-        # On inputs this small, Winograd's set-up costs more time and memory than it saves.
-        self._net.enableWinograd(False)
 
     def run(self, inputs: Sequence[Floats]) -> Floats:
         """One output for each input of rows, columns and channels.

@@ -36,7 +36,9 @@ def find_dice(picture: Picture, finder: Finder, witnesses: Witnesses) -> list[Te
 def _find(picture: Picture, finder: Finder, scale: float) -> list[Spot]:
     # A margin lets the finder see dice at the very edge, and in a picture that one die fills.
     margin = round(8 / scale)
-    framed = np.asarray(cv2.copyMakeBorder(picture, *[margin] * 4, cv2.BORDER_REPLICATE), np.uint8)
+    framed = np.asarray(
+        cv2.copyMakeBorder(picture, margin, margin, margin, margin, cv2.BORDER_REPLICATE), np.uint8
+    )
     return [Spot(s.x - margin, s.y - margin, s.size, s.score) for s in finder.find(framed, min(scale, 2))]
 
 

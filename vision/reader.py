@@ -68,33 +68,35 @@ class Reader:
         rig, foreground = upkeep.rig, upkeep.backdrop.compare(picture)
         heard = self._hear(picture, rig, foreground)
         die_mm = upkeep.follow_dice([one.die() for one in heard if one.presence > 0.9])
+        counted = sum(one.presence >= 0.5 for one in heard)
+        short = counted < (expect or 0)
         dice: list[Die] = []
         suspects: list[Die] = []
         hidden = False
         for one in heard:
             die = one.die()
-            posture = self._lies.read(
-                picture, rig.empty, foreground.gain(die.x, die.y), rig.view, (die.x, die.y), die_mm
-            )
+            at = die.x, die.y
+            posture = self._lies.read(picture, rig.empty, foreground.gain(*at), rig.view, at, die_mm)
+            if posture.chances["nothing"] > max(one.presence, 0.5):
+                continue
+            posture = posture.given_count(counted, expect)
             die = placed(
                 die, posture, beyond_edge_mm(rig, die, die_mm), die_mm, off_mat_counts=off_mat_counts
             )
-            if (
-                posture.chances["covered"] > 0.6
-                and foreground.cover(np.array([(die.x, die.y)])) > _COVER_DICE
-            ):
+            if one.presence < 0.5 and not (short and _plainly_foul(die, posture)):
+                suspects.append(replace(die, lie="flat", sure=False, note=one.die().note))
+                continue
+            if posture.chances["covered"] > 0.6:
                 hidden = True
                 die = replace(die, lie="flat", sure=False, note="it is partly hidden")
-            if one.presence >= 0.5 or _plainly_foul(die, posture):
-                dice.append(die)
-            elif posture.chances["nothing"] < 0.5:
-                suspects.append(replace(die, lie="flat", sure=False))
-        places = np.array([(die.x, die.y) for die in dice]).reshape(-1, 2)
-        if hidden or (len(dice) < (expect or 0) and foreground.cover(places) > _COVER_DICE):
-            area = foreground.cover(places) * rig.die_mm**2 / 100
-            return Reading(
-                tuple(dice), "blocked", f"Something of about {area:.0f} square cm covers the dice."
-            )
+            dice.append(die)
+        if hidden or len(dice) < (expect or 0):
+            cover = foreground.cover(np.array([(die.x, die.y) for die in dice]).reshape(-1, 2))
+            if cover > _COVER_DICE:
+                area = cover * rig.die_mm**2 / 100
+                return Reading(
+                    tuple(dice), "blocked", f"Something of about {area:.0f} square cm covers dice."
+                )
         return verdict(dice, suspects, expect, upkeep.doubt)
 
     def _hear(self, picture: Picture, rig: Rig, foreground: Foreground) -> list[Testimony]:

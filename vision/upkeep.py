@@ -57,7 +57,7 @@ class Upkeep:
         return self._use(min(moved, key=lambda rig: _unlike(rig, picture)))
 
     def see_empty(self, picture: Picture) -> None:
-        """Takes in new stains and light, but never a thing lying on the mat: a die on that is still a foul."""
+        """Takes in new stains and light, but no thing lying on the mat: a die on that is still a foul."""
         self.follow_mat(picture)
         if self._lost:
             return

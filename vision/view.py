@@ -25,7 +25,7 @@ class View:
 
     @cached_property
     def _rotation(self) -> Floats:
-        return np.asarray(cv2.Rodrigues(np.array(self.turn))[0], float) * (1, 1, -1)
+        return np.asarray(cv2.Rodrigues(np.array(self.turn))[0] * (1, 1, -1), float)
 
     def to_px(self, points_mm: ArrayLike) -> Floats:
         seen = (np.asarray(points_mm, float) - self.eye_mm) @ self._rotation.T

@@ -36,7 +36,8 @@ class Cube:
         return np.array([7 - front, front, 7 - left, left, 7 - top, top])
 
     def corners_mm(self, shrink: float = 1.0) -> Floats:
-        return self.pose.centre_mm(self.die_mm) + _CORNERS @ self.pose.axes.T * (self.die_mm / 2 * shrink)
+        half = self.die_mm / 2 * shrink
+        return np.asarray(self.pose.centre_mm(self.die_mm) + _CORNERS @ self.pose.axes.T * half)
 
     def inward(self, direction: Floats) -> Floats:
         """A direction on the mat, as a column in the die's own axes."""

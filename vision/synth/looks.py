@@ -48,7 +48,7 @@ class Light:
 def _hue(rng: Generator, saturation: float, value: float) -> Floats:
     common = (0.0, 0.0, 0.98, 0.14, 0.36, 0.6, rng.random(), rng.random())
     hue = (common[rng.integers(len(common))] + rng.normal(0, 0.015)) % 1
-    return np.array(colorsys.hsv_to_rgb(hue, saturation, value)[::-1]) ** 2
+    return np.array([part**2 for part in colorsys.hsv_to_rgb(hue, saturation, value)[::-1]])
 
 
 def _colours(rng: Generator) -> tuple[Floats, Floats, float]:

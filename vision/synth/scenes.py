@@ -70,14 +70,15 @@ def _prop(rng: Generator, kind: str, at: Floats, die_px: float) -> Picture:
 
 def _throw(rng: Generator, view: View, count: int, crowding: float, leaning: float = 0.0) -> list[Pose]:
     poses: list[Pose] = []
-    for _ in range(count * 4):
-        x, y = view.to_mm(rng.uniform(20, SIDE_PX - 20, 2) if poses else rng.uniform(80, 176, 2), DIE_MM)
+    huddled = rng.random() < 0.45
+    for _ in range(count * 6):
+        x, y = view.to_mm(rng.uniform(20, SIDE_PX - 20, 2) if poses else rng.uniform(95, 161, 2), DIE_MM)
         die = Pose(x, y, int(rng.integers(1, 7)), rng.uniform(0, 360))
         flat = [pose for pose in poses if not pose.lean_deg]
         if flat and rng.random() < crowding:
-            anchor = flat[rng.integers(len(flat))]
+            anchor = flat[0 if huddled else rng.integers(len(flat))]
             square_on = anchor.turn_deg + 90 * rng.integers(4)
-            heading, gap = rng.uniform(0, 360), rng.exponential(2.5) * (rng.random() < 0.6)
+            heading, gap = rng.uniform(0, 360), rng.exponential(2) * (rng.random() < 0.6)
             if rng.random() < leaning:
                 lean = rng.uniform(12, 45) * rng.choice((-1, 1))
                 die = replace(die, turn_deg=square_on + rng.normal(0, 12), lean_deg=lean)
@@ -155,7 +156,8 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
     reach = DIE_MM * rng.uniform(9, 40) * 45 / die_px
     turn = cv2.Rodrigues(np.array([0, 0, roll]))[0] @ cv2.Rodrigues(np.array([-tilt, 0, 0]))[0]
     eye = 0.0, reach * math.sin(tilt), reach * math.cos(tilt) + DIE_MM
-    view = View(die_px / DIE_MM * reach, (_MIDDLE, _MIDDLE), eye, tuple(cv2.Rodrigues(turn)[0].ravel()))
+    x, y, z = cv2.Rodrigues(turn)[0].ravel().tolist()
+    view = View(die_px / DIE_MM * reach, (_MIDDLE, _MIDDLE), eye, (x, y, z))
     picture, decoys = _ground(rng, die_px, int(rng.choice((0, 0, 1, 1, 2, 3, 4, 6))), backdrop)
     for _ in range(rng.choice((0, 0, 0, 1, 2))):
         at = rng.uniform(0, SIDE_PX, 2)
@@ -202,10 +204,11 @@ def _square(view: View, pose: Pose, height_mm: float) -> Floats:
 
 def _litter(
     rng: Generator, picture: Picture, view: View, poses: list[Pose], die_px: float
-) -> dict[int, State]:
-    """Lays things under and beside the dice, and says which dice rest on one."""
+) -> tuple[dict[int, State], Spots]:
+    """Lays things under and beside the dice. Says which dice rest on one, and where the things are."""
     states: dict[int, State] = {}
-    for _ in range(rng.choice((0, 0, 1, 1, 2, 3))):
+    things: Spots = []
+    for _ in range(rng.choice((0, 1, 1, 2, 3, 4))):
         pose, under = poses[rng.integers(len(poses))], rng.random() < 0.3
         kind = str(rng.choice(_UNDERFOOT if under else _ALONGSIDE))
         small = kind in ("coin", "chip", "cap")
@@ -224,10 +227,11 @@ def _litter(
         if max(shares) > 0.05 and not under:
             continue
         props.lay(picture, layer, None if kind == "ring" else tuple(rng.normal(0, 2, 2)))
+        things.append((at[0], at[1]))
         for index, share in enumerate(shares):
             if share > 0.05 and states.get(index) != "on_object":
                 states[index] = "on_object" if share > 0.55 else "ambiguous"
-    return states
+    return states, things
 
 
 def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_px: float) -> list[Label]:
@@ -249,12 +253,13 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
 def rig_patch(rng: Generator) -> Scene:
     """A patch of mat as the calibration squares it up, with the same patch empty. Fouls are common."""
     die_px, height = rng.uniform(36, 54), DIE_MM * rng.uniform(14, 40)
-    slant = rng.uniform(0, 0.6) if rng.random() < 0.88 else rng.uniform(0.6, 0.95)
+    slant = rng.uniform(0, 0.55) if rng.random() < 0.9 else rng.uniform(0.6, 0.95)
     heading = rng.uniform(0, math.tau)
     x, y = slant * height * math.cos(heading), slant * height * math.sin(heading)
     scale = die_px / DIE_MM
     view = View(scale * height, (_MIDDLE + x * scale, _MIDDLE + y * scale), (x, y, height + DIE_MM))
-    empty, _ = _ground(rng, die_px, 0, None)
+    felt = grounds.felt(rng, _SIZE, grounds.random_colour(rng)) if rng.random() < 0.45 else None
+    empty, _ = _ground(rng, die_px, 0, felt)
     if rng.random() < 0.2:
         bar = np.dstack([grounds.wood(rng, (600, 600)), np.full((600, 600), 255, np.uint8)])
         props.lay(
@@ -264,11 +269,12 @@ def rig_patch(rng: Generator) -> Scene:
     for side in (picture, empty):
         if rng.random() < 0.12:
             grounds.stain(rng, side, die_px)
-    poses = _throw(rng, view, int(rng.integers(3, 7)), rng.choice((0.6, 0.9, 1)), leaning=0.25)
-    states = _litter(rng, picture, view, poses, die_px)
+    leaning, stacking = ((0.35, 0.0), (0.0, 0.28), (0.08, 0.05))[rng.integers(3)]
+    poses = _throw(rng, view, int(rng.integers(3, 7)), rng.choice((0.7, 1, 1)), leaning)
+    states, things = _litter(rng, picture, view, poses, die_px)
     poses = [replace(pose, rest_mm=1.0) if index in states else pose for index, pose in enumerate(poses)]
     for index, pose in enumerate(list(poses)):
-        if not pose.lean_deg and rng.random() < 0.16:
+        if not pose.lean_deg and rng.random() < stacking:
             across, down = rng.normal(0, rng.choice((0.7, 2.5, 3.5)), 2).clip(-6.5, 6.5)
             turn = pose.turn_deg + (rng.normal(0, 3) if rng.random() < 0.3 else rng.uniform(0, 90))
             states |= {index: "under", len(poses): "stacked"}
@@ -286,10 +292,10 @@ def rig_patch(rng: Generator) -> Scene:
         die if die.state == "cocked" else replace(die, state=states.get(i, "flat"))
         for i, die in enumerate(dice)
     ]
-    if rng.random() < 0.22:
+    if rng.random() < 0.16:
         dice = _cover(rng, picture, view, dice, die_px)
     gain = film.room_light(rng, _SIZE)
     empty = film.expose(rng, empty, gain, die_px, 0.2)
     if rng.random() < 0.3:
         gain *= film.passing_shadow(rng, _SIZE, 0.5)
-    return Scene(film.expose(rng, picture, gain, die_px, 0.5), dice, [], die_px, empty=empty, view=view)
+    return Scene(film.expose(rng, picture, gain, die_px, 0.35), dice, things, die_px, empty=empty, view=view)

@@ -113,16 +113,19 @@ def _lie_cases(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, str, floa
         if (
             die.pose is None
             or die.state == "ambiguous"
-            or die.seen < (0.15 if die.state == "covered" else 0.45)
+            or die.seen < (0.25 if die.state == "covered" else 0.45)
         ):
             continue
         # The finder may take a leaning die's side for its top.
         top = die.flanks[0] if die.state == "cocked" and die.flanks and rng.random() < 0.15 else die.centre
         kind = "stacked" if die.state == "under" else die.state
         yield top, kind, abs(die.pose.lean_deg) / 90, die.pose.rest_mm / DIE_MM
-    place = rng.uniform(40, SIDE_PX - 40, 2)
-    if rng.random() < 0.3 and all(np.hypot(*(place - die.centre)) > die.size * 0.8 for die in scene.dice):
-        yield place, "nothing", 0, 0
+    for spot in np.array([rng.uniform(40, SIDE_PX - 40, 2), *scene.decoys]):
+        place = spot + rng.normal(0, scene.die_px * rng.choice((0.05, 0.8)), 2)
+        if rng.random() < 0.4 and all(
+            np.hypot(*(place - die.centre)) > die.size * 0.85 for die in scene.dice
+        ):
+            yield place, "nothing", 0, 0
 
 
 def lie_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
@@ -138,7 +141,7 @@ def lie_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
         steps = (
             steps
             @ turned(math.atan2(down, across))
-            * math.exp(rng.normal(0, 0.022))
+            * math.exp(rng.normal(0, 0.015))
             * (1, rng.choice((-1, 1)))
         )
         slant = math.hypot(across, down)

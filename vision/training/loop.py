@@ -1,6 +1,6 @@
 """Trains one net, from its checkpoint if it has one, and writes its weights."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,7 @@ COURSES = {
 }  # fmt: skip
 
 
-def _batch(rng: Generator, course: Course, scenes: dict[str, Sequence[Scene]]) -> tuple[Tensor, Tensor]:
+def _batch(rng: Generator, course: Course, scenes: dict[str, list[Scene]]) -> tuple[Tensor, Tensor]:
     kinds = [kind for kind in course.diet if scenes[kind]]
     shares = np.array([course.diet[kind] for kind in kinds])
     batch: list[lessons.Lesson] = []
@@ -52,14 +52,14 @@ def _batch(rng: Generator, course: Course, scenes: dict[str, Sequence[Scene]]) -
 
 
 def train(
-    course: Course, scenes: dict[str, Sequence[Scene]], checkpoint: Path, weights: Path, seed: int, steps: int
+    course: Course, scenes: dict[str, list[Scene]], checkpoint: Path, weights: Path, seed: int, steps: int
 ) -> Iterator[tuple[int, float]]:
     """Yields the step and the mean loss at each checkpoint. More `steps` than last time train it further."""
     torch.manual_seed(seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     # Where the processor has no bfloat16, imitating it is far slower than float32.
     halved = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    net = course.build().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = course.build().to(device, memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.04, betas=(0.9, 0.99), fused=True)
     done, recent = 0, []
     if checkpoint.exists():
@@ -74,7 +74,7 @@ def train(
             said = net(inputs.to(device))
         loss = course.loss(said.float(), answers.to(device))
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(net.parameters(), 3, foreach=True)
         optimiser.step()
         recent.append(loss.item())

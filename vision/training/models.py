@@ -11,14 +11,13 @@ def _convolve(into: int, out: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(into, out, 3, stride, 1, bias=False), nn.BatchNorm2d(out), nn.ReLU(True))
 
 
-class _Residual(nn.Module):
+class _Residual(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         super().__init__()
         self.change = nn.Sequential(_convolve(width, width), *_convolve(width, width)[:2])
 
     def forward(self, seen: Tensor) -> Tensor:
-        changed: Tensor = self.change(seen)
-        return (seen + changed).relu()
+        return (seen + self.change(seen)).relu()
 
 
 def _head(*widths: int) -> list[nn.Module]:
@@ -29,7 +28,6 @@ def _head(*widths: int) -> list[nn.Module]:
 def finder_net() -> nn.Module:
     head = nn.Conv2d(64, finder.OUTPUTS, 1)
     # Nearly every cell is background; starting out by saying so keeps the first steps calm.
-    assert head.bias is not None
     nn.init.constant_(head.bias[:1], -4)
     return nn.Sequential(
         _convolve(3, 16, 2), _convolve(16, 32, 2), _convolve(32, 32), _convolve(32, 64, 2),

@@ -1,6 +1,6 @@
 """Draws the shards of each kind of scene that training still lacks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ SCENES = {"snapshot": 70_000, "rig": 45_000, "photo": 5_000}
 
 def _with_false_alarms(finder: Finder, scene: Scene) -> Scene:
     """What fools the present finder is what the face net most needs to learn to refuse."""
-    dice = [Spot(*die.centre.tolist(), die.size, 1) for die in scene.dice]  # type: ignore[call-arg]
+    dice = [Spot(die.centre[0], die.centre[1], die.size, 1) for die in scene.dice]
     spots = finder.find(scene.picture, BEST_PX / scene.die_px, least=0.06)
     alarms = [(spot.x, spot.y) for spot in spots if not any(spot.overlaps(die, 0.5) for die in dice)]
     return replace(scene, decoys=alarms[:3] * 2 + scene.decoys[:3])
@@ -28,7 +28,7 @@ def draw_scenes(work: Path, photos: Path | None, seed: int, counts: dict[str, in
     finder = Finder()
 
     @cache
-    def real() -> Sequence[Photo]:
+    def real() -> list[Photo]:
         return list(load_photos(photos)) if photos else []
 
     def any_snapshot(rng: Generator) -> Scene:

@@ -1,0 +1,60 @@
+"""Runs the graders in ../shared, and fails if a figure is worse than the one in docs/measurements.md."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
+
+PHOTOS = {"overhead": 0.99, "oblique": 0.92, "overhead_called": 0.95}, {"wrong_calls": 1}
+RIGS = {"fair_right": 0.99, "foul_named": 0.95}, {"wrong_calls": 0, "false_fouls": 1}
+GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.2, "delay_max_s": 0.5}
+GRADERS = {
+    ("photos", "--except", *TRAINED_ON): PHOTOS,
+    ("rigs",): RIGS,
+    ("rigs", "--find-mat"): RIGS,
+    ("games",): GAMES,
+    ("games", "--no-sensor"): GAMES,
+}
+CLIPS = {"throw-1.mp4": [[1, 1, 2, 3, 4]], "throw-2.mp4": [[2, 2, 2, 3, 5]]}
+
+
+def lines(*command):
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def graded(words):
+    kind, *flags = words
+    (figures,) = lines(sys.executable, SHARED / "grade.py", kind, SHARED / kind, *flags)
+    print(*words, json.dumps(figures), flush=True)
+    least, most = GRADERS[words]
+    short = [key for key in least if figures[key] < least[key]]
+    short += [key for key in most if figures[key] is None or figures[key] > most[key]]
+    return [f"{' '.join(words)}: {key} is {figures[key]}, against {(least | most)[key]}" for key in short]
+
+
+def exact_answers():
+    expected = {
+        game.pop("file"): game
+        for game in map(json.loads, (SHARED / "transcripts/expected.jsonl").read_text().splitlines())
+    }
+    scored = lines("dicecup", "score", *(SHARED / "transcripts" / name for name in expected), "--json")
+    for (name, game), result in zip(expected.items(), scored, strict=True):
+        if any(result[key] != game[key] for key in game):
+            yield f"score: {name} differs"
+    for name, faces in CLIPS.items():
+        if (
+            read := [rest["faces"] for rest in lines("dicecup", "read", SHARED / "clips" / name, "--json")]
+        ) != faces:
+            yield f"read: {name} gives {read}, not {faces}"
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(2) as pool:
+        failures = [failure for failures in pool.map(graded, GRADERS) for failure in failures]
+    failures += exact_answers()
+    sys.exit("\n".join(failures) or None)

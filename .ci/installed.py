@@ -1,0 +1,54 @@
+"""Checks that an installed dicecup serves its page and, given ../shared, reads and replays real input."""
+
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.request import urlopen
+
+DICECUP = Path(sys.executable).with_name("dicecup")
+
+
+def answers(*words):
+    done = subprocess.run([DICECUP, *map(str, words)], stdout=subprocess.PIPE, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()] if "--json" in words else []
+
+
+def serves_its_page():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([DICECUP, "demo", "--port", str(port), "--no-browser"]) as demo:
+        try:
+            for _ in range(100):
+                with socket.socket() as knock:
+                    if not knock.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.2)
+            assert b"<script" in urlopen(f"http://127.0.0.1:{port}/", timeout=20).read()
+            assert json.load(urlopen(f"http://127.0.0.1:{port}/api/state", timeout=20))
+        finally:
+            demo.terminate()
+
+
+def plays_the_shared_game(shared):
+    assert [rest["faces"] for rest in answers("read", shared / "clips/throw-2.mp4", "--json")] == [
+        [2, 2, 2, 3, 5]
+    ]
+    game = shared / "games/five-players"
+    with tempfile.TemporaryDirectory() as rig:
+        sizes = "--mat-mm", "400x300", "--die-mm", 16, "--camera-mm", 459
+        answers("calibrate", *game.glob("flat-*.jpg"), "--empty", game / "empty.jpg", *sizes, "--out", rig)
+        seen = answers(
+            "replay", game, "--rig", rig, "--players", "P1,P2,P3,P4,P5", "--first", "P1", "--json"
+        )[-1]
+    (typed,) = answers("score", shared / "transcripts/five-players.txt", "--json")
+    assert all(seen[key] == typed[key] for key in ("turns", "out", "horses", "loser")), seen
+
+
+if __name__ == "__main__":
+    serves_its_page()
+    if (shared := Path(sys.argv[1])).is_dir():
+        plays_the_shared_game(shared)

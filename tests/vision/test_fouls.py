@@ -1,0 +1,100 @@
+"""Every verdict, on rendered rigs with white, black and coloured dice."""
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.vision.throws import FACES, FIVE, FOUR
+from vision import annotate
+from vision.synth.stage import Pose
+
+pytestmark = pytest.mark.parametrize("seed", [0, 2, 3])
+
+
+def assert_names(reading, verdict, stage, pose):
+    assert reading.verdict == verdict
+    top = stage.to_px(*pose.top_mm(stage.die_mm))
+    assert any(die.lie == verdict and np.hypot(die.x - top[0], die.y - top[1]) < 25 for die in reading.marked)
+
+
+def test_flat_dice_are_fair_even_when_they_touch(stage, reader):
+    reading = reader.read(stage.picture(FIVE), expect=5)
+    assert (reading.verdict, reading.faces, reading.marked) == ("fair", FACES, ())
+
+
+@pytest.mark.parametrize("gains", [(0.35, 0.35, 0.35), (0.5, 0.75, 1.0), (1.0, 0.55, 0.95)])
+def test_dim_warm_and_neon_light_change_nothing(stage, reader, gains):
+    reading = reader.read(cv2.transform(stage.picture(FIVE), np.diag(gains)), expect=5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+def test_clutter_beside_the_dice_is_no_foul(stage, reader):
+    picture = stage.empty()
+    for prop in (
+        ("napkin", -130, -80),
+        ("coin", 98, 62),
+        ("cap", 20, 0),
+        ("chip", 40, -80),
+        ("glass", -130, 90),
+    ):
+        stage.draw_prop(picture, *prop)
+    stage.draw_dice(picture, FIVE)
+    reading = reader.read(picture, expect=5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+def test_a_die_on_another_is_stacked(stage, reader):
+    upper = stage.stacked_on(FOUR[3], 3)
+    assert_names(reader.read(stage.picture([*FOUR, upper]), expect=5), "stacked", stage, upper)
+
+
+@pytest.mark.parametrize("lean_deg", [20, 38])
+def test_a_leaning_die_is_cocked_and_its_lean_is_given(stage, reader, lean_deg):
+    leaning = stage.leaning_on(FOUR[3], 3, lean_deg)
+    reading = reader.read(stage.picture([*FOUR, leaning]), expect=5)
+    assert_names(reading, "cocked", stage, leaning)
+    assert int(reading.reason.split()[-2]) == pytest.approx(lean_deg, abs=10)
+
+
+@pytest.mark.parametrize("prop", ["napkin", "coaster", "coin"])
+def test_a_die_on_anything_else_is_on_an_object(stage, reader, prop):
+    picture = stage.empty()
+    stage.draw_prop(picture, prop, 102, -60)
+    stage.draw_dice(picture, FIVE)
+    assert_names(reader.read(picture, expect=5), "on_object", stage, FIVE[4])
+
+
+def test_a_die_on_the_bar_is_off_the_mat_unless_the_house_counts_it(stage, reader):
+    stray = Pose(222, 30, 6, 20)
+    picture = stage.picture([*FOUR, stray])
+    reading = reader.read(picture, expect=5)
+    assert_names(reading, "off_mat", stage, stray)
+    assert int(reading.reason.split("centre is ")[1].split()[0]) == pytest.approx(22, abs=2)
+    counted = reader.read(picture, expect=5, off_mat_counts=True)
+    assert (counted.verdict, counted.faces) == ("fair", FACES)
+
+
+@pytest.mark.parametrize(("x_mm", "verdict"), [(188, "fair"), (201, "unsure")])
+def test_only_a_die_right_on_the_edge_is_asked_about(stage, reader, x_mm, verdict):
+    assert reader.read(stage.picture([*FOUR, Pose(x_mm, 30, 6)]), expect=5).verdict == verdict
+
+
+@pytest.mark.parametrize(("expect", "verdict"), [(6, "missing"), (4, "extra"), (None, "fair")])
+def test_the_dice_are_counted(stage, reader, expect, verdict):
+    assert reader.read(stage.picture(FIVE), expect=expect).verdict == verdict
+
+
+def test_a_hand_blocks_only_when_it_hides_a_die(stage, reader):
+    over, beside = stage.picture(FIVE), stage.picture(FIVE)
+    stage.draw_prop(over, "hand", 105, -60, -20)
+    stage.draw_prop(beside, "hand", 30, 215, 90)
+    assert [reader.read(picture, expect=5).verdict for picture in (over, beside)] == ["blocked", "fair"]
+
+
+def test_annotation_rings_the_foul_die_in_red_and_leaves_the_original_alone(stage, reader):
+    picture = stage.picture([*FOUR, Pose(222, 30, 6)])
+    before, reading = picture.copy(), reader.read(picture, expect=5)
+    (die,) = reading.marked
+    drawn = annotate(picture, reading, reader.rig)
+    assert tuple(drawn[round(die.y) + round(die.size * 0.72), round(die.x)]) == (70, 70, 255)
+    assert np.array_equal(picture, before)

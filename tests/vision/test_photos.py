@@ -1,0 +1,76 @@
+"""Reading with no rig, and the two witnesses."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.vision.throws import FACES, FIVE
+from vision import Reader, witnesses
+from vision.faces import Face
+from vision.nets import WEIGHTS
+from vision.pips import fit_pips
+from vision.synth.scenes import snapshot
+from vision.synth.stage import Pose, Stage
+
+
+@pytest.mark.parametrize("scale", [0.7, 1, 3.5])
+def test_the_scale_is_found(scale):
+    picture = cv2.resize(Stage(0).picture(FIVE), None, fx=scale, fy=scale)
+    reading = Reader().read(picture)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+def test_one_die_800_px_wide_is_read():
+    stage = Stage(0, size=(2560, 1920))
+    x, y = map(round, stage.to_px(0, 0, 16))
+    close = stage.picture([Pose(0, 0, 5, 20)])[y - 70 : y + 70, x - 70 : x + 70]
+    assert Reader().read(cv2.resize(close, (1480, 1480), interpolation=cv2.INTER_CUBIC)).faces == (5,)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (480, 640)])
+def test_a_picture_with_no_dice_is_never_fair(size):
+    reading = Reader().read(np.full((*size, 3), 120, np.uint8))
+    assert (reading.verdict, reading.faces) == ("unsure", ())
+
+
+def test_a_sure_die_in_a_hard_scene_is_right():
+    rng, reader, sure = np.random.default_rng(2026), Reader(), 0
+    for _ in range(25):
+        scene = snapshot(rng)
+        for die in reader.read(scene.picture).dice:
+            near = [
+                true.face for true in scene.dice if np.hypot(*(true.centre - (die.x, die.y))) < die.size / 2
+            ]
+            assert not die.sure or die.face in near
+            sure += die.sure
+    assert sure > 45
+
+
+def face_showing(value, net_says):
+    stage = Stage(0)
+    turn = np.radians(25)
+    sides = stage.view.steps_px(0, 0, 16) @ [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]] * 16
+    face = Face(*stage.to_px(0, 0, 16), float(np.hypot(*sides[0])), 1.0, np.eye(6)[net_says - 1], sides)
+    return stage.picture([Pose(0, 0, value, 25)]), face
+
+
+@pytest.mark.parametrize("value", range(1, 7))
+def test_the_pip_fit_counts_without_the_net(value):
+    picture, face = face_showing(value, net_says=7 - value)
+    fit = fit_pips(picture, face)
+    assert fit.value == value
+    assert fit.pips_px.mean(0) == pytest.approx((face.x, face.y), abs=0.5)
+
+
+def test_when_the_witnesses_differ_the_die_is_not_sure_however_certain_the_net():
+    picture, face = face_showing(5, net_says=4)
+    heard = witnesses.Testimony(1.0, face, fit_pips(picture, face))
+    assert not heard.die().sure
+    assert "the pips fit a 5" in heard.die().note
+    assert replace(heard, face=replace(face, chances=np.eye(6)[4])).die().sure
+
+
+def test_the_weights_stay_under_four_megabytes():
+    assert 0 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 4_000_000
