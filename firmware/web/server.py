@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from firmware.web.doors import Allowance, add_headers, doors
 from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
 
 HOST = "127.0.0.1"
+STOP_S = 3
 PAGE = Path(__file__).with_name("page")
 
 # Windows often calls scripts plain text, which a browser refuses to run as modules.
@@ -28,18 +30,23 @@ mimetypes.add_type("text/javascript", ".js")
 def serving(engine: Engine, port: int, plugins: Iterable[Plugin] = ()) -> Iterator[str]:
     """Gives the page's address. Port 0 takes any that is free."""
     runner = web.AppRunner(_application(engine, plugins), access_log=None, shutdown_timeout=1)
-    with _listen(port) as listener, asyncio.Runner(loop_factory=asyncio.new_event_loop) as closing:
-        loop = closing.get_loop()
-        thread = threading.Thread(target=loop.run_forever, name="web", daemon=True)
+    stop: Future[None] = Future()
+
+    async def serve(listener: socket.socket) -> None:
+        await runner.setup()
+        await web.SockSite(runner, listener).start()
+        await asyncio.wrap_future(stop)
+        await runner.cleanup()
+
+    # The socket listens from here on, so a browser that comes before the thread is up simply waits.
+    with _listen(port) as listener:
+        thread = threading.Thread(target=asyncio.run, args=[serve(listener)], name="web", daemon=True)
         thread.start()
         try:
-            asyncio.run_coroutine_threadsafe(runner.setup(), loop).result()
-            asyncio.run_coroutine_threadsafe(web.SockSite(runner, listener).start(), loop).result()
             yield f"http://{HOST}:{listener.getsockname()[1]}/"
         finally:
-            asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
+            stop.set_result(None)
+            thread.join(STOP_S)
 
 
 def _listen(port: int) -> socket.socket:

@@ -8,14 +8,7 @@
   const ancestors = (element) => (element ? [element, ...ancestors(element === root ? null : element.parentElement)] : []);
   const scrolls = (element) => getComputedStyle(element).overflowY === "auto";
 
-  const ruler = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  function rgba(colour) {
-    ruler.clearRect(0, 0, 1, 1);
-    ruler.fillStyle = colour;
-    ruler.fillRect(0, 0, 1, 1);
-    const [r, g, b, a] = ruler.getImageData(0, 0, 1, 1).data;
-    return [r, g, b, a / 255];
-  }
+  const rgba = (colour) => [...colour.match(/[\d.]+/g).map(Number), 1].slice(0, 4);
   const over = ([r, g, b, a], under) => [r, g, b].map((value, i) => value * a + under[i] * (1 - a));
   const linear = (value) => (value <= 10.3 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
   const luminance = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b);
@@ -27,7 +20,7 @@
         const style = getComputedStyle(layer);
         const plain = behind.map((under) => over(rgba(style.backgroundColor), under));
         const stops = (style.backgroundImage.match(/rgba?\([^)]*\)/g) ?? []).map(rgba);
-        const all = [...plain, ...stops.flatMap((stop) => plain.map((under) => over(stop, under)))];
+        const all = stops.length ? stops.flatMap((stop) => plain.map((under) => over(stop, under))) : plain;
         return [...new Map(all.map((colour) => [String(colour), colour])).values()];
       },
       [[0, 0, 0]],
