@@ -9,15 +9,15 @@ from rules.errors import GameOverError, MalformedError
 from rules.house import OLD_TIMERS, House
 from rules.names import clean_name, require_distinct
 from rules.rounds import open_go_round
-from rules.state import Ruling, State
+from rules.state import MOST_PLAYERS, Ruling, State
 
 
 def start(players: Iterable[str], first: str | None = None, house: House = OLD_TIMERS) -> State:
     """A new game for players seated clockwise. Without `first` it opens with the one-die toss."""
     seats = tuple(map(clean_name, players))
     require_distinct(seats)
-    if len(seats) < 2:
-        raise MalformedError("A game needs two players or more. Name them with commas between.")
+    if not 2 <= len(seats) <= MOST_PLAYERS:
+        raise MalformedError(f"A game needs 2 to {MOST_PLAYERS} players. Name them with commas between.")
     state = State(house, seats, tossers=seats)
     return state if first is None else open_go_round(state, seating.seated(state, first))
 

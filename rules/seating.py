@@ -6,7 +6,7 @@ from rules.errors import IllegalError
 from rules.events import Event
 from rules.names import clean_name, name_key, require_distinct
 from rules.rounds import clockwise, come_out, get_out, lose, open_go_round, settle
-from rules.state import Ruling, State, Turn, after
+from rules.state import MOST_PLAYERS, Ruling, State, Turn, after
 from rules.toss import settle_toss
 from rules.turns import end_turn, why_turn_ends
 from rules.words import listed, nearest, quoted
@@ -23,6 +23,8 @@ def seated(state: State, name: str) -> str:
 def join(state: State, name: str, neighbour: str) -> Ruling:
     if not state.can_join:
         raise IllegalError("Horses have begun, so it is too late to join. Wait for the next game.")
+    if len(state.seats) >= MOST_PLAYERS:
+        raise IllegalError(f"A game seats {MOST_PLAYERS} at most. Wait for the next one.")
     neighbour = seated(state, neighbour)
     player = next((old for old in state.seats if name_key(old) == name_key(name)), clean_name(name))
     if player in state.still_in or player in state.out:

@@ -11,6 +11,7 @@ from rules.house import House
 from rules.words import NUMBERS
 
 MOST_SHAKES = 3
+MOST_PLAYERS = 100
 
 Stage = Literal["toss", "go_round", "horses", "over"]
 

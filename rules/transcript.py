@@ -26,6 +26,7 @@ from rules.state import State
 from rules.words import nearest, quoted
 
 MAX_LINE = 2000
+MAX_ACTIONS = 20_000
 
 _ECHOES = ("toss", "farm", "foul", "five_aces", "join", "leave", "seats")
 
@@ -44,6 +45,9 @@ def score(transcript: str) -> State:
     ('Bo',)
     """
     lines = list(_lines(transcript))
+    if len(lines) > MAX_ACTIONS:
+        number = lines[MAX_ACTIONS].number
+        raise MalformedError(f"line {number}: That is over {MAX_ACTIONS} actions. Give one game a file.")
     headers = _headers(lines)
     state = _start(headers, lines)
     for line in lines[len(headers) :]:
@@ -108,9 +112,8 @@ def _headers(lines: list[_Line]) -> dict[str, _Line]:
 
 def _is_a_turn(key: str, line: _Line, headers: dict[str, _Line]) -> bool:
     """The bartender plays as the House, so `House: ...` need not be a header."""
-    players = (
-        [name_key(name) for name in parse_names(headers["players"].text)] if "players" in headers else []
-    )
+    named = headers["players"].text if "players" in headers else ""
+    players = [name_key(name) for name in parse_names(named)]
     if key not in players:
         return False
     if key == "house":

@@ -1,9 +1,8 @@
 """The settings as TOML."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from firmware.errors import BadInputError
 from firmware.settings.keys import all_keys, settings_from, spelling, values_of
@@ -64,18 +63,20 @@ def _values(data: bytes) -> dict[str, object]:
     if not document:
         raise BadInputError("It is empty. Delete it to start from the defaults.")
     values: dict[str, object] = {}
-    for name, value in _flattened(document):
-        if name in values:
-            raise BadInputError(f"{name} is set twice. Keep one.")
-        values[name] = value
-    return values
-
-
-def _flattened(document: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
-    for name, content in document.items():
+    for name, content in _respelt(document).items():
         if isinstance(content, dict):
-            yield from ((f"{spelling(name)}.{spelling(field)}", value) for field, value in content.items())
+            values |= _respelt(content, f"{name}.")
         elif "." in name:
             raise BadInputError(f"The key {name!r} is in quotes, so it is in no table. Take the quotes off.")
         else:
-            yield spelling(name), content
+            values[name] = content
+    return values
+
+
+def _respelt(table: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+    respelt: dict[str, object] = {}
+    for written, value in table.items():
+        if (name := prefix + spelling(written)) in respelt:
+            raise BadInputError(f"{name} is set twice. Keep one.")
+        respelt[name] = value
+    return respelt

@@ -23,7 +23,10 @@ _MANIFEST = "dicecup-backup.json"
 
 
 class _Manifest(msgspec.Struct):
+    """Zip has no checksum on its own list of files, so here is a second list."""
+
     version: int
+    files: tuple[str, ...] = ()
 
 
 def back_up(home: Home, target: Path) -> list[str]:
@@ -36,12 +39,12 @@ def back_up(home: Home, target: Path) -> list[str]:
     read_settings(home)
     try:
         with writing_durably(target) as file, _archive(file) as archive:
-            archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(FORMAT)))
             for path in (home.settings, *sorted(home.rigs.rglob("*"))):
                 if path.is_file():
                     archive.write(path, path.relative_to(home.root))
             if home.journal.exists():
                 _add_journal(archive, home.journal, target.parent)
+            archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(FORMAT, tuple(archive.namelist()))))
     except (OSError, sqlite3.Error) as error:
         raise BadInputError(f"{target} was not written: {error}. Check the space and permissions.") from None
     return parts
@@ -89,12 +92,12 @@ def _add_journal(archive: zipfile.ZipFile, journal: Path, scratch_in: Path) -> N
 def _unpack(source: Path, into: Home) -> None:
     try:
         with zipfile.ZipFile(source) as archive:
-            version = msgspec.json.decode(archive.read(_MANIFEST), type=_Manifest).version
-            if version > FORMAT:
-                raise NewerFormatError(source, version, FORMAT)
+            manifest = msgspec.json.decode(archive.read(_MANIFEST), type=_Manifest)
+            if manifest.version > FORMAT:
+                raise NewerFormatError(source, manifest.version, FORMAT)
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(into.root).free:
                 raise BadInputError(f"There is no room to unpack {source}. Free some space on the card.")
-            archive.extractall(into.root)
+            archive.extractall(into.root, manifest.files)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, msgspec.DecodeError):
         raise BadInputError(
             f"{source} is not a whole backup. Give a file made by `dicecup backup`."

@@ -86,8 +86,8 @@ class History:
                 yield db
                 db.commit()
                 if write:
-                    # Leaves no old name behind in the write-ahead log.
-                    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                    # Clears old names out of the write-ahead log. Waiting for readers would hold up play.
+                    db.executescript("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);")
         except OverflowError:
             raise BadInputError("That number is too large. Choose one from the history.") from None
         except (sqlite3.Error, msgspec.DecodeError) as error:

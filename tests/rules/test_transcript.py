@@ -69,7 +69,7 @@ def test_the_house_can_play():
     [
         ("", MalformedError, "line 1: The players are not named"),
         ("\n12345", MalformedError, "line 2: The players are not named"),
-        ("players: Ann", MalformedError, "line 1: A game needs two"),
+        ("players: Ann", MalformedError, "line 1: A game needs 2 to"),
         ("players: Ann, ANN", MalformedError, "line 1: ANN is named twice"),
         (f"players: Ann, {'B' * 41}", MalformedError, "line 1: .* too long"),
         ("players: Ann, B\x07o", MalformedError, "line 1: .* control character"),
@@ -97,7 +97,14 @@ def test_the_house_can_play():
         (CLEAN + "12345\nfoul late\nAnn: 12345", OutOfTurnError, "line 12: Mary Jo is up"),
         (CLEAN + "11111\nAnn: 12345\nAnn: stand\n23456\nMary Jo: stand", IllegalError, "line 14: "),
         (CLEAN + "1" * 5000, MalformedError, "line 10: It is over"),
+        (CLEAN + "skip\n" * 20_000, MalformedError, "line 20001: That is over"),
+        (
+            "players: Ann, Bo\n" + "".join(f"join {n} after Ann\n" for n in range(99)),
+            IllegalError,
+            "line 100: .*100 at most",
+        ),
     ],
+    ids=lambda value: str(value)[-30:],
 )
 def test_a_bad_line_is_named_with_its_cause(text, error, message):
     with pytest.raises(error, match=message):

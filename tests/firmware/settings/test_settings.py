@@ -98,6 +98,7 @@ def test_as_people_save_it(home, text):
         (b"volume = 3", "Did you mean sound.volume"),
         (b"[sound]\nvolume = 101", "sound.volume cannot be '101'. Use a whole number from 0 to 100"),
         (b"[sound]\nvolume = 3\nVolume = 4", "sound.volume is set twice"),
+        (b"[sound]\nvolume = 3\n[Sound]\nmute = true", "sound is set twice"),
         (b"[house]\nfarm = 'open'", "house.farm cannot be 'open'. Use free or locked"),
         (b"[house]\nfarm = free", "not TOML.*line 2"),
         (b"[bar]\ntime_zone = 'Chicgo'", "such as America/Chicago"),

@@ -1,3 +1,4 @@
+import json
 import os
 import zipfile
 from contextlib import closing
@@ -14,7 +15,10 @@ from firmware.store.history import History
 from tests.firmware.store.played import lost_by, store
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-MANIFEST = {"dicecup-backup.json": '{"version": 1}'}
+
+
+def manifest(*files):
+    return {"dicecup-backup.json": json.dumps({"version": 1, "files": files})}
 
 
 def furnished(root, name):
@@ -75,9 +79,10 @@ def test_the_first_format_still_restores(tmp_path):
         (None, "not a whole backup"),
         ({"photo.jpg": ""}, "not a whole backup"),
         ({"dicecup-backup.json": '{"version": 2}'}, "format 2"),
-        ({**MANIFEST, "settings.toml": "version = 2"}, "b.zip/settings.toml is in format 2"),
-        ({**MANIFEST, "journal.sqlite": "x" * 5000}, "damaged"),
-        (MANIFEST, "holds nothing"),
+        ({**manifest("settings.toml"), "settings.toml": "version = 2"}, "b.zip/settings.toml is in format 2"),
+        ({**manifest("journal.sqlite"), "journal.sqlite": "x" * 5000}, "damaged"),
+        (manifest("journal.sqlite"), "not a whole backup"),
+        (manifest(), "holds nothing"),
     ],
 )
 def test_a_bad_backup_changes_nothing(tmp_path, members, message):
