@@ -17,7 +17,7 @@ from firmware.engine import Engine
 from firmware.hardware import open_devices
 from firmware.home import Home
 from firmware.setup import Rigs
-from firmware.web import Plugin, serving
+from firmware.web import Plugin, service, serving
 from hw.devices import Devices
 from vision import Reader
 
@@ -66,7 +66,7 @@ def running(
         stack.enter_context(Announcer(engine, devices.lamp, devices.speaker))
         thread = stack.enter_context(_turning(Loop(engine, devices, systemd)))
         port = engine.settings.display.port if port is None else port
-        url = stack.enter_context(serving(engine, port, plugins))
+        url = stack.enter_context(serving(engine, port, [service.plugin(engine, devices), *plugins]))
         announce_port(home, urlsplit(url).port or port)
         systemd.ready()
         stack.callback(systemd.stopping)

@@ -18,10 +18,9 @@ from firmware.engine.hooks import Audience, Errands
 from firmware.home import Home
 from firmware.settings import Settings, SettingsFile
 from firmware.store.evidence import Evidence
-from firmware.store.journal import Journal
 from firmware.table.commands import Command, RefusedError, Stand, Undo
 from firmware.table.snapshot import Shown, Snapshot
-from firmware.table.table import Table
+from firmware.table.table import Table, open_journal
 from firmware.throw import SetAside, Throw
 from firmware.watch import Call, SensorHealth, Watcher
 from hw.devices import DeviceError, Edge, Frame, Picture, Press
@@ -66,7 +65,7 @@ class Engine:
         with ExitStack() as stack:
             self.home = home or Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             self.settings_file = SettingsFile(self.home)
-            self._journal = stack.enter_context(closing(Journal(home.journal if home else None)))
+            self._journal = stack.enter_context(closing(open_journal(home.journal if home else None)))
             kept = self.settings.evidence
             self.evidence = stack.enter_context(closing(Evidence(self.home.evidence, kept.throws, kept.days)))
             self._table = Table(self._journal, house or self.settings.house)

@@ -101,8 +101,10 @@ def remove(path: Path) -> None:
             file.unlink()
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
     """As against a card that is full, read-only or busy. A plain error here is a table that has gone."""
+    if not isinstance(error, sqlite3.Error):
+        return isinstance(error, DamagedError)
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

@@ -52,19 +52,20 @@ class Journal:
     """With no path it lives in memory. Only a file from a newer version stops it from opening.
 
     `recent` has the rows of the last two games as they were at opening. While the card takes no writes,
-    `unsaved` says why and the entries wait in memory. `notice` tells of a damaged file.
+    `unsaved` says why and the entries wait in memory. `notice` tells of a damaged file, which is
+    also one whose recent rows make `verify` raise: SQLite cannot tell a garbled value from a sound one.
     """
 
-    def __init__(self, path: Path | None, wall: Callable[[], float] = time.time) -> None:
+    def __init__(self, path: Path | None, verify: Callable[[Sequence[Row]], object]) -> None:
         self.recent: list[Row] = []
         self.regulars: dict[int, str | None] = {}
         self.last_id = 0
         self.unsaved = ""
         self.notice = ""
-        self._path, self._wall = path, wall
+        self._path, self._verify = path, verify
         self._spare = None if path is None else Spare(path)
         self._db: sqlite3.Connection | None = None
-        self._damaged = False
+        self._damaged = self._recovering = self._spare_is_sound = False
         self._waiting: list[_Batch] = []
         self._enrolled: list[int] = []
         self._written: deque[_Batch] = deque(maxlen=_REMEMBERED)
@@ -83,10 +84,9 @@ class Journal:
 
     def write(self, rows: Sequence[Row], game_results: Mapping[int, Result | None]) -> None:
         self.last_id = rows[-1].id
-        self._waiting.append(_Batch(self._wall(), rows, game_results))
-        if self.unsaved:
-            return
-        self._save()
+        self._waiting.append(_Batch(time.time(), rows, game_results))
+        if not self.unsaved:
+            self._save()
 
     def tend(self, t_s: float) -> bool:
         """Tries again to save, and keeps the spare fresh. True if the regulars have been changed."""
@@ -99,9 +99,9 @@ class Journal:
             self._save()
         if self._spare and not self.unsaved:
             self._spare.tend(t_s)
-        return self.reread_regulars()
+        return self._reread_regulars()
 
-    def reread_regulars(self) -> bool:
+    def _reread_regulars(self) -> bool:
         if self._db is None or self._enrolled:
             return False
         with suppress(sqlite3.Error):
@@ -125,10 +125,11 @@ class Journal:
         try:
             with closing(connect(path)) as db:
                 recent, regulars = recent_rows(db), _regulars(db)
+                self._verify(recent)
                 last_id, at = db.execute("SELECT id, at FROM entries ORDER BY id DESC").fetchone() or (0, 0.0)
         except NewerFormatError:
             raise
-        except (BadInputError, sqlite3.Error, ValueError, TypeError) as error:
+        except (BadInputError, sqlite3.Error, ValueError, TypeError, LookupError) as error:
             log.error("%s cannot be read: %s", path, error)
             return False
         self.recent, self.regulars, self.last_id = recent, regulars, last_id
@@ -136,29 +137,32 @@ class Journal:
         return True
 
     def _found_damaged(self, *, copied: bool) -> None:
-        self._damaged = True
+        self._damaged, self._recovering, self._spare_is_sound = True, True, copied
         since = "Play goes on from the last good copy" if copied else "History starts afresh"
         self.notice = f"The record of games was damaged and is kept aside. {since}."
 
     def _save(self) -> None:
         try:
             self._commit()
-        except (OSError, sqlite3.Error, BadInputError) as error:
+        except (OSError, sqlite3.Error, BadInputError, msgspec.DecodeError) as error:
             self._disconnect()
             if not self.unsaved:
                 log.error("The journal is not saving: %s", error)
             self.unsaved = str(error.strerror if isinstance(error, OSError) else error)
-            if self._spare and isinstance(error, sqlite3.Error) and is_damage(error) and not self._damaged:
+            damage = is_damage(error) or isinstance(error, msgspec.DecodeError)
+            # Not twice running, or a card that spoils every file would fill up with them.
+            if self._spare and damage and not self._recovering:
                 self._found_damaged(copied=self._spare.path.exists())
+                self._save()
         else:
             if self.unsaved:
                 log.info("The journal is saving again.")
-            self.unsaved = ""
+            self.unsaved, self._recovering = "", False
 
     def _commit(self) -> None:
         if self._damaged and self._spare:
             self._disconnect()
-            self._spare.take_over()
+            self._spare.take_over(sound=self._spare_is_sound)
             self._damaged = False
             self._waiting[:0], self._enrolled = self._written, list(self.regulars)
             self._written.clear()

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
-from firmware.store.database import DamagedError, companions, connect, copy, is_damage
-from firmware.store.files import aside, last_good, sync_folder
+from firmware.store.database import companions, connect, copy, is_damage
+from firmware.store.files import keep_aside, last_good
 
 # A copy is at least a minute after the last, and a minute for each megabyte, to spare the card.
 _LEAST_WAIT_S = 60.0
@@ -47,26 +47,19 @@ class Spare:
         self.wait()
         self._stopping.clear()
 
-    def take_over(self) -> None:
-        """Keeps the journal aside and puts the copy in its place, or nothing if there is no sound copy."""
+    def take_over(self, *, sound: bool) -> None:
+        """Keeps the journal aside and puts the copy in its place. An unsound copy is kept aside too."""
         self.stop()
         self.found_damage = False
-        if self._journal.exists():
-            kept = aside(self._journal)
-            for old, new in zip(
-                [*companions(self._journal), self._journal], [*companions(kept), kept], strict=True
-            ):
-                if old.exists():
-                    old.rename(new)
-            sync_folder(kept.parent)
-        if self.path.exists():
+        _keep_aside(self._journal)
+        if sound:
             try:
                 with closing(connect(self.path)) as db:
-                    copy(db, self._journal)
-            except (DamagedError, sqlite3.Error) as error:
-                if isinstance(error, sqlite3.Error) and not is_damage(error):
+                    return copy(db, self._journal)
+            except (BadInputError, sqlite3.Error) as error:
+                if not is_damage(error):
                     raise
-                self.path.rename(aside(self.path))
+        return _keep_aside(self.path)
 
     def _copy(self) -> None:
         try:
@@ -74,9 +67,14 @@ class Spare:
                 db.set_progress_handler(self._stopping.is_set, 100_000)
                 copy(db, self.path)
         except (BadInputError, OSError, sqlite3.Error) as error:
-            self.stale = True
-            self.found_damage = isinstance(error, DamagedError) or (
-                isinstance(error, sqlite3.Error) and is_damage(error)
-            )
+            self.stale, self.found_damage = True, is_damage(error)
             if not self._stopping.is_set():
                 log.warning("The journal could not be copied: %s", error)
+
+
+def _keep_aside(database: Path) -> None:
+    if database.exists():
+        kept = keep_aside(database)
+        for old, new in zip(companions(database), companions(kept), strict=True):
+            if old.exists():
+                old.rename(new)

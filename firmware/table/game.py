@@ -9,7 +9,7 @@ import rules
 from firmware.table import questions
 from firmware.table.commands import Abandon, Concede, Leave, Seats, ShakeAgain, Stand
 from firmware.table.entries import Began, Entry, Joined, Renamed, Row, Skipped, Thrown
-from firmware.table.inference import BAD_FARM, Doubt, Finding, find_farm, has_stood, took_all_five
+from firmware.table.inference import BAD_FARM, Doubt, Finding, find_farm, has_stood, in_doubt, took_all_five
 from firmware.table.players import Regulars, seat_names
 from firmware.table.plays import Play, amended_plays, faces_of, reread_farm, unseen_dice
 from firmware.table.snapshot import Hand, Question, Shown, Status
@@ -96,7 +96,7 @@ class Game:
 
     def would_refuse(self, throw: Throw) -> bool:
         """Whether the table, as against the camera, finds fault with a new throw."""
-        if self.question or throw.unsure or throw.tossed or self.state.stage == "toss":
+        if self.question or in_doubt(throw) or throw.tossed or self.state.stage == "toss":
             return False
         state = self.state
         if self.assumes_stand and took_all_five(state, throw):
@@ -138,7 +138,7 @@ class Game:
             self._ask(play, questions.stood_and_lost(play, str(state.up)))
         else:
             stood = self.assumes_stand if state.can_stand else None
-            if stood and not throw.unsure:
+            if stood and not in_doubt(throw):
                 self._act(play.id, rules.Stand())
             up = rules.play(state, rules.Stand())[0].up if stood else state.up
             self._judge(replace(play, stood=stood), up)
@@ -167,7 +167,7 @@ class Game:
 
     def _judge(self, play: Play, player: str | None = None) -> None:
         player = player or str(self.state.up)
-        if play.throw.unsure:
+        if in_doubt(play.throw):
             return self._ask(play, questions.unsure(play, player), player)
         throw, finding = self._find_farm(self.state, play.throw)
         play = replace(play, throw=throw)
@@ -186,7 +186,7 @@ class Game:
 
     def _find_farm(self, state: rules.State, throw: Throw) -> tuple[Throw, Finding | Doubt]:
         if state.stage == "toss":
-            miscount = None if len(throw.thrown) == 1 else "extra" if throw.thrown else "missing"
+            miscount = "extra" if len(throw.thrown) > 1 else None
             return structs.replace(throw, kept=()), Finding((), throw.foul or miscount)
         throw = structs.replace(throw, kept=reread_farm(throw.kept, state.turn.dice, self._misread))
         return throw, find_farm(state, throw, spoilt=self.shaking_on)

@@ -30,6 +30,10 @@ class Doubt:
     farms: tuple[Faces, ...]
 
 
+def in_doubt(throw: Throw) -> bool:
+    return throw.unsure or not (throw.thrown or throw.foul)
+
+
 def has_stood(state: State) -> bool:
     """Whether picking up all five dice is a stand. The first match wins."""
     if not state.can_stand:

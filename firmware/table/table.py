@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec import structs
 
@@ -227,6 +228,11 @@ class Table:
             return Context(opening, (), tuple(range(1, DICE + 1)), off_mat_counts)
         counts = {1} if opening else {DICE - len(farm) for farm in game.state.legal_farms}
         return Context(opening, game.state.turn.farm, tuple(sorted(counts | {DICE})), off_mat_counts)
+
+
+def open_journal(path: Path | None) -> Journal:
+    """One whose open game cannot be refereed counts as damaged."""
+    return Journal(path, lambda rows: (steps := Log(rows).steps()) and Game(steps, {}))
 
 
 def _can_lose_by_standing(game: Game) -> bool:
