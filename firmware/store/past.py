@@ -10,16 +10,11 @@ import rules
 from firmware.errors import BadInputError
 from firmware.store.regulars import names_of
 from firmware.store.results import Move, Outcome, read_moves, read_outcome
+from firmware.table.snapshot import Buy
 from rules.dice import Faces
 from rules.notation import parse_action, write_name
 
 _PAST_THE_LAST = 2**63 - 1
-
-
-class Buy(Struct, frozen=True):
-    buyer: str
-    for_whom: str
-    why: str
 
 
 class Summary(Struct, frozen=True):
