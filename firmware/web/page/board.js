@@ -1,8 +1,8 @@
 // The bar's sign, and the chalkboard under it: who is in, who is out, hands and horses.
 import { die } from "./dice.js";
-import { fit, h, script } from "./kit.js";
+import { fit, h, prose, script } from "./kit.js";
 import { now } from "./link.js";
-import { counted, handName } from "./words.js";
+import { counted, familiar, handName } from "./words.js";
 
 const ROOMY_SEATS = 5;
 const HORSES_TO_LOSE = 2;
@@ -13,11 +13,13 @@ export function board(state) {
   if (state.phase === "idle") return houseNotice(state.house);
   const seats = state.seats.filter(({ left }) => !left);
   const horses = state.phase === "horses" || seats.some((seat) => seat.horses);
-  const roomy = (seat) => (horses ? !seat.out : seats.length <= ROOMY_SEATS);
-  const inOrder = horses ? seats.toSorted((a, b) => (a.out ?? 0) - (b.out ?? 0)) : seats;
+  // In horses the two who are left get the board, and the rest a line.
+  const rows = horses ? seats.filter(({ out }) => !out) : seats;
+  const out = seats.filter((seat) => !rows.includes(seat)).sort((a, b) => a.out - b.out);
   return [
     h("h2", null, fit("", stage(state))),
-    h("ol", null, inOrder.map((seat) => row(state, seat, roomy(seat), horses))),
+    h("ol", null, rows.map((seat) => row(state, seat, rows.length <= ROOMY_SEATS, horses))),
+    out.length > 0 && prose("already-out", familiar(`Out: ${out.map(({ name }) => name).join(", ")}`), 50),
   ];
 }
 
@@ -39,8 +41,8 @@ function row(state, seat, roomy, horses) {
   return h(
     "li",
     { class: ["seat", ...kinds.map(([kind]) => kind)].join(" "), "aria-current": up && "true" },
-    fit("name", seat.name),
-    h("span", { class: "status" }, horses && !seat.out && horseshoes(seat.horses), status),
+    fit("name", familiar(seat.name)),
+    h("span", { class: "status" }, horses && horseshoes(seat.horses), status),
   );
 }
 

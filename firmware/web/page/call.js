@@ -4,7 +4,7 @@ import { farmHint, lying } from "./farm.js";
 import { button, fit, h, openScreen, prose, script } from "./kit.js";
 import { commandButton, now } from "./link.js";
 import { oddsLine } from "./odds.js";
-import { capital, handName, outcome, whoAndWhat } from "./words.js";
+import { capital, familiar, outcome, whoAndWhat } from "./words.js";
 
 // Rulings that get their name in lights, the greatest first.
 const MOMENTS = ["five_aces", "lost", "horse_apiece", "horse", "out", "tie", "horses", "starts", "toss_tie", "game"];
@@ -12,17 +12,22 @@ const AMENDS = ["corrected", "undone", "redone"];
 
 export function call(state) {
   const latest = latestEvents(state);
-  const moments = MOMENTS.flatMap((kind) => latest.filter((event) => event.kind === kind));
-  const shown = lying(state);
-  const amend = AMENDS.includes(latest[0]?.kind) && latest[0];
-  const loser = state.loser && { kind: "lost", call: `${state.loser} buys`, reason: "" };
-  const moment = !state.turn?.shakes && (moments[0] ?? loser);
-  const others = moments.slice(1).filter(({ kind }) => kind !== "horses").map((event) => event.call);
+  const shown = skipped(state) ? null : lying(state);
+  const [moment, ...lesser] = moments(state, latest);
+  const amend = latest.find(({ kind }) => AMENDS.includes(kind));
+  const reason = amend ? amendment(amend, state.changes) : (moment ?? latest.at(-1) ?? shown)?.reason;
+  const also = [shown && whoAndWhat(shown), ...lesser.map((event) => event.call)].filter(Boolean).join(" · ");
   const headline = moment
-    ? [script(`moment ${moment.kind}`, moment.call), shown && fit("whose", [whoAndWhat(shown), ...others].join(" · "))]
-    : shown && [fit("hand", capital(hand(shown))), shown.player && fit("whose", `for ${shown.player}`)];
-  const reason = amend ? amendment(amend, state.changes) : moment?.reason || latest.at(-1)?.reason || shown?.reason;
+    ? [script(`moment ${moment.kind}`, familiar(moment.call)), also && fit("whose", familiar(also))]
+    : plainCall(shown, latest);
   return h("div", { class: "call" }, headline, footnote(state, reason), oddsLine(state));
+}
+
+function moments({ loser, throws, mark }, latest) {
+  const events = MOMENTS.flatMap((kind) => latest.filter((event) => event.kind === kind));
+  if (events.length) return events;
+  if (loser) return [{ kind: "lost", call: `${loser} buys` }];
+  return throws.length || mark ? [] : [{ kind: "game", call: "New game" }];
 }
 
 /** What came of the newest throw or command: its events are numbered in one unbroken run. */
@@ -30,32 +35,42 @@ function latestEvents({ events }) {
   return events.filter((event, index) => events.at(-1).n - event.n === events.length - 1 - index);
 }
 
+/** Whether the last turn was skipped, so that the dice on the mat are not its own. */
+export function skipped(state) {
+  const ended = latestEvents(state).find((event) => event.kind === "turn" && event.throw === null);
+  return ended && (ended.player !== state.showing?.player || ended.hand.code !== state.showing.hand?.code);
+}
+
 function amendment({ kind, call, reason }, changes) {
   if (kind !== "corrected") return reason;
   return changes.length > 1 ? `${call}. That changes ${changes.length} things.` : `${call}. ${reason}`;
 }
 
-function hand(shown) {
-  if (shown.tossed && shown.status === "counted") return `Tossed a ${shown.thrown[0].face}`;
-  return shown.status === "counted" && shown.hand ? handName(shown.hand) : outcome(shown);
+function plainCall(shown, latest) {
+  // A stand or a skip ends a turn with no throw of its own.
+  const ended = latest.findLast(({ kind }) => kind === "turn");
+  const told = ended?.throw === null ? { ...ended, status: "counted" } : shown;
+  if (!told) return null;
+  const words = told.tossed && told.status === "counted" ? `A ${told.thrown[0].face}` : outcome(told);
+  return [fit("hand", capital(words)), told.player && fit("whose", familiar(`for ${told.player}`))];
 }
 
 function footnote(state, reason) {
   const { advice, countdown, changes } = state;
-  const note = (kind, text, ...more) => h("div", { class: `footnote ${kind}` }, more[0], prose("", text), more.slice(1));
   if (advice) {
-    const { text, kind, dice, otherwise } = advice;
-    return note(
-      "advice",
-      text,
+    return h(
+      "div",
+      { class: "footnote advice" },
       countdown && ticking(countdown),
-      kind === "put_back" && diceRow([], dice),
-      otherwise && commandButton(otherwise.label, otherwise.command, { kind: "primary" }),
+      advice.kind === "put_back" && diceRow([], advice.dice),
+      prose("", familiar(advice.text)),
+      advice.otherwise && commandButton(familiar(advice.otherwise.label), advice.otherwise.command, { kind: "primary" }),
     );
   }
   const hint = farmHint(state);
-  if (hint) return note("advice", hint);
-  return reason && note("", reason, null, changes.length > 1 && button("What changed", () => showChanges(changes), { "data-changes": changes }));
+  if (hint) return h("div", { class: "footnote advice" }, prose("", hint));
+  const more = changes.length > 1 && button("What changed", () => showChanges(changes), { "data-changes": changes });
+  return h("div", { class: "footnote" }, reason && prose("", familiar(reason)), more);
 }
 
 function showChanges(changes) {

@@ -6,10 +6,11 @@ import { now, redraw } from "./link.js";
 let tapped = { on: null, places: null };
 
 /** The throw whose dice are drawn: in mid-turn the one that the player holds, whatever has been seen since. */
-export function lying({ turn, hold, throws, showing }) {
-  return (turn?.shakes && !hold && throws.findLast(({ status }) => status === "counted")) || showing;
+export function lying({ turn, held, throws, showing }) {
+  return held.at(-1) || (turn?.shakes && throws.findLast(({ status }) => status === "counted")) || showing;
 }
 
+export const isFouled = ({ turn, hold, showing }) => Boolean(turn && !hold && showing?.status === "foul");
 export const farming = (state) => Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
 
 const facesLying = (state) => facesOf([...lying(state).kept, ...lying(state).thrown]);
@@ -18,7 +19,7 @@ const identity = (state) => `${lying(state).id}: ${facesLying(state)}`;
 /** The places of the farmed dice, counting those kept and then those thrown. */
 export function farmed(state) {
   if (farming(state) && tapped.on === identity(state)) return tapped.places;
-  const midTurn = state.turn?.shakes > 0 && !state.hold;
+  const midTurn = state.turn?.shakes > 0 && !state.held.length;
   const seen = state.advice?.kind === "farm" ? state.advice.dice : null;
   const wanted = [...(midTurn ? (seen ?? state.turn.farm) : facesOf(lying(state).kept))];
   const take = (face) => wanted.includes(face) && wanted.splice(wanted.indexOf(face), 1);

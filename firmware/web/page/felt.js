@@ -1,14 +1,14 @@
 // The felt shows what has just happened: the dice and the call, a foul, or a question.
-import { call } from "./call.js";
+import { call, skipped } from "./call.js";
 import { typedDice } from "./by-hand.js";
 import { die, diceRow, facesOf } from "./dice.js";
-import { farmed, farming, lying, toggleFarm } from "./farm.js";
+import { farmed, farming, isFouled, lying, toggleFarm } from "./farm.js";
 import { openFix } from "./fix.js";
 import { button, fit, h, openScreen, prose, script } from "./kit.js";
 import { MOST_PLAYERS, openLineUp } from "./line-up.js";
 import { commandButton, keepDrawn } from "./link.js";
 import { photo } from "./photo.js";
-import { foulName } from "./words.js";
+import { familiar, foulName } from "./words.js";
 
 const ROOM_FOR_ANSWERS = 46;
 
@@ -17,15 +17,16 @@ export function felt(state) {
   const typed = typedDice(state);
   if (typed) return [tray(typed.map(([face, tag]) => slot(face, { tag }))), h("div", { class: "call" }, fit("hand", "Tap in the rest"))];
   if (state.question) return question(state);
-  if (state.showing?.status === "foul" && state.turn && !state.advice) return foul(state);
+  if (isFouled(state) && !state.advice) return foul(state);
   return [tray(dice(state)), call(state)];
 }
 
-function welcome({ showing, held }) {
+function welcome({ held }) {
+  const seen = held.at(-1);
   const count = (players) => button(String(players), () => openLineUp(Array(players).fill("")), { "aria-label": `${players} players` });
   return [
     script("welcome", "Who's shaking?"),
-    held.length && showing ? diceRow(facesOf(showing.thrown), facesOf(showing.kept)) : h("p", { class: "large" }, "Tap the number of players"),
+    seen ? diceRow(facesOf(seen.thrown), facesOf(seen.kept)) : h("p", { class: "large" }, "Tap the number of players"),
     h("div", { class: "counts" }, Array.from({ length: MOST_PLAYERS - 1 }, (_, index) => count(index + 2))),
   ];
 }
@@ -40,7 +41,7 @@ function slot(face, { tag, kind = "", onTap, ...attributes }) {
 
 function dice(state) {
   const shown = lying(state);
-  if (!shown) return Array.from({ length: state.phase === "toss" ? 1 : 5 }, () => slot(0, {}));
+  if (!shown || skipped(state)) return Array.from({ length: state.phase === "toss" ? 1 : 5 }, () => slot(0, {}));
   const all = facesOf([...shown.kept, ...shown.thrown]);
   const counts = (face) => !shown.hand || face === 1 || String(face) === shown.hand.code[1];
   const rank = (index) => (index < shown.kept.length ? 0 : 20) + (counts(all[index]) ? 0 : 10) + all[index];
@@ -62,12 +63,12 @@ function dice(state) {
     );
 }
 
-function beside(shown, headline, text, buttons) {
+function beside(kind, shown, headline, text, buttons) {
   const words = h(
     "div",
-    { class: "ruling" },
+    { class: `ruling ${kind}` },
     fit("hand", headline),
-    prose("", text),
+    prose("", familiar(text)),
     !shown.picture && shown.thrown.length > 0 && diceRow(facesOf(shown.thrown), facesOf(shown.kept)),
   );
   return [shown.picture && photo(shown, (index) => openFix(shown.id, index), "felt"), words, h("div", { class: "answers" }, buttons)];
@@ -75,7 +76,7 @@ function beside(shown, headline, text, buttons) {
 
 function foul({ showing }) {
   const overrule = showing.foul !== "bad_farm" && showing.thrown.length > 0;
-  return beside(showing, `${foulName(showing.foul)}!`, showing.reason, [
+  return beside("foul", showing, `${foulName(showing.foul)}!`, showing.reason, [
     overrule && commandButton("It was fine: count it", { type: "count", throw: showing.id }),
   ]);
 }
@@ -91,7 +92,7 @@ function question({ question, throws }) {
     keepDrawn(screen, (state) => state.question?.throw !== shown.id && screen.close());
   }
   const crowded = question.choices.map(({ label }) => `  ${label}  `).join("").length > ROOM_FOR_ANSWERS;
-  return beside(shown, "One question", question.text + waiting, [
+  return beside("question", shown, "One question", question.text + waiting, [
     crowded ? button("Answer…", () => openScreen(allChoices), { kind: "primary", "data-question": JSON.stringify(question) }) : choices(),
     button("Other dice…", () => openFix(shown.id, shown.thrown.length ? undefined : 0), { "data-throw": shown.id }),
   ]);

@@ -35,11 +35,11 @@ async function oneGame(screen, game) {
   screen.actions(exporter("Transcript", `/api/games/${game}/transcript.txt`, `dicecup-game-${game}.txt`, { game }));
 }
 
-function step({ player, kept, thrown, text, calls, picture }) {
+function step({ player, kind, kept, thrown, text, calls, picture }) {
   return h(
     "li",
     { class: "card row" },
-    h("span", { class: "grow" }, player && h("b", null, `${player}: `), calls || text),
+    h("span", { class: "grow" }, player && h("b", null, `${player}: `), kind === "throw" && !calls ? "tossed" : calls || text),
     thrown.length > 0 && diceRow(thrown, kept),
     picture && button("Photo", () => showPhoto(picture), { kind: "quiet" }),
   );

@@ -27,11 +27,11 @@ export function open(screen) {
       ),
       step(
         "The last two play horses",
-        "Best of three. The first player takes one to three shakes; the other gets no more. Two horses on you and you buy.",
+        "Best of three. The first takes up to three shakes; the other gets no more than that. Lose twice and you buy.",
       ),
       step(
         "Farm, or stand",
-        `Between shakes, leave out ${house.ace_needed === "yes" ? "an ace" : "aces"} and any of one number. Or pass all five to stand. Off the mat, stacked or leaning? Throw again.`,
+        `Between shakes, leave ${house.ace_needed === "yes" ? "an ace" : "any aces"} and one number on the mat. To stand, pass all five dice on. Off the mat, stacked or leaning? Throw again.`,
         diceRow([], [1, 5, 5]),
       ),
     ),

@@ -1,6 +1,7 @@
 // The odds, for an owner who has turned them on. They follow the ruling, and never hold it up.
 import { api, fit } from "./kit.js";
 import { now, redraw } from "./link.js";
+import { familiar } from "./words.js";
 
 let asked = { revision: null, odds: null };
 
@@ -13,7 +14,7 @@ export function oddsLine({ phase, revision }) {
       .then(redraw);
   }
   // The blank keeps the line's place, so that the dice do not jump when it arrives.
-  return fit("odds", asked.odds ? inWords(asked.odds) : "\u00a0");
+  return fit("odds", asked.odds ? familiar(inWords(asked.odds)) : "\u00a0");
 }
 
 function inWords({ player, win, best }) {

@@ -1,9 +1,10 @@
 // The plate under the felt says what comes next; the banner over it says what is wrong with the machine.
-import { button, fit, h, openScreen, prose } from "./kit.js";
+import { isFouled } from "./farm.js";
 import { openHeld } from "./held.js";
+import { button, fit, h, openScreen, prose } from "./kit.js";
 import { commandButton, keepDrawn } from "./link.js";
 import { openNamed } from "./menu.js";
-import { capital, counted, handName, listed, purchase } from "./words.js";
+import { capital, counted, familiar, handName, listed, purchase } from "./words.js";
 
 const TROUBLE = {
   not_set_up: "No camera set up: tap the dice in",
@@ -17,32 +18,33 @@ const TROUBLE = {
 };
 
 export function plate(state) {
+  const { turn, mark, hold, question } = state;
   const held = state.held.length > 0 && button(`Count ${counted(state.held.length, "held throw")}…`, openHeld);
-  if (!state.turn) {
+  if (question) return column("who", "Tap an answer", "Later throws wait: none is lost");
+  if (!turn) {
     const words = state.buys.map(purchase).join(" ") || (held && "No game is on, so that was not counted.");
-    return [words && prose("owed", words, 60), held];
+    return [words && prose("owed", familiar(words), held ? 30 : 60), held];
   }
-  if (state.hold) {
-    const why = state.hold === "paused" ? "Paused" : "Still playing?";
-    return [column("who", "Throws are not counted", why), held, commandButton("Resume", { type: "resume" })];
+  if (hold) {
+    const why = hold === "paused" ? "Paused" : "Still playing?";
+    return [column("who", why, "Throws are not counted"), held, commandButton("Resume", { type: "resume" })];
   }
-  const { turn, mark } = state;
   const paced = mark && (mark.hand.shakes > 1 || state.phase === "horses");
   return [
-    column("who", toDo(state), turn.player, "is up"),
-    mark && column("mark", `To beat: ${holders(mark)}`, capital(handName(mark.hand, paced))),
+    column("who", `${turn.player} is up`, toDo(state)),
+    mark && column("mark", capital(handName(mark.hand, paced)), `To beat: ${holders(mark)}`),
   ];
 }
 
 const holders = ({ holders }) => (holders.length > 2 ? `${holders.length} are tied` : listed(holders));
+const column = (kind, big, little) => h("div", { class: kind }, fit("big", familiar(big)), fit("little", familiar(little)));
 
-function column(kind, small, large, more) {
-  return h("div", { class: kind }, fit("big", more ? `${large} ${more}` : large), fit("little", small));
-}
-
-function toDo({ phase, turn, mark }) {
+function toDo(state) {
+  const { phase, turn, mark } = state;
   if (phase === "toss") return "Toss one die by hand";
-  if (turn.shakes) return `${counted(turn.shakes_left, "shake")} left${turn.can_stand && !mark ? ", or stand" : ""}`;
+  const left = `${counted(turn.shakes_left, "shake")} left`;
+  if (isFouled(state)) return `Throw again: ${left}`;
+  if (turn.shakes) return mark ? left : `${left}, or stand`;
   return turn.shakes_left === 1 ? "One shake" : `Up to ${turn.shakes_left} shakes`;
 }
 

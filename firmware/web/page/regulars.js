@@ -1,6 +1,6 @@
 // Everyone who has played under a name, with their drink chips if the owner keeps those.
-import { api, askText, button, confirm, h, unlock } from "./kit.js";
-import { now } from "./link.js";
+import { api, askText, button, complain, confirm, h, unlock } from "./kit.js";
+import { follow, now } from "./link.js";
 import { counted } from "./words.js";
 
 export async function open(screen) {
@@ -45,5 +45,6 @@ export async function open(screen) {
   }
 
   screen.title("Regulars");
+  screen.onClose(follow(() => draw().catch(complain)));
   await draw();
 }

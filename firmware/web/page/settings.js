@@ -20,7 +20,7 @@ export async function open(screen) {
   screen.show(
     h(
       "div",
-      { class: "tiles" },
+      { class: "tiles menu" },
       pages.map(([title, draw]) => button(title, () => openPage(title, draw))),
       button("Set up the camera", async () => openScreen((await import("./setup.js")).open)),
       button(has_pin ? "Change the PIN" : "Set a PIN", setPin),

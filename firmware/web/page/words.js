@@ -1,6 +1,7 @@
 // How the page says things.
 import { now } from "./link.js";
 
+const LONG_NAME = 16;
 const NUMBERS = ["no", "one", "two", "three"];
 
 export const FOULS = {
@@ -17,6 +18,15 @@ export const foulName = (code) => FOULS[code] ?? { bad_farm: "Not a farm", unsur
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 export const listed = (names) => new Intl.ListFormat("en").format(names);
+
+/** Across the bar a long name reads better as its first word, where that says who is meant. */
+export function familiar(text) {
+  const names = now.state.seats.map(({ name }) => name);
+  const first = (name) => name.split(" ")[0];
+  const plain = (name) => first(name).length > 3 && names.filter((other) => first(other) === first(name)).length === 1;
+  const long = names.filter((name) => name.length > LONG_NAME && plain(name));
+  return long.reduce((said, name) => said.replaceAll(name, () => first(name)), text);
+}
 
 /** In words or in bar code, as the owner likes. `paced` adds the shakes that it took. */
 export function handName(hand, paced = hand.shakes > 1) {

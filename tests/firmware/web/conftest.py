@@ -4,6 +4,7 @@ import pytest
 
 from firmware.home import Home
 from tests.firmware.web.chromium import CHROMIUM, chromium
+from tests.firmware.web.client import Client
 from tests.firmware.web.tavern import Patron, Tavern
 
 # Chromium notes every refusal in the console, even one that the page expects and shows.
@@ -55,3 +56,8 @@ def tavern(tmp_path):
 @pytest.fixture
 def patron(tavern, visit):
     return Patron(visit(tavern.url))
+
+
+@pytest.fixture
+def client(tavern):
+    return Client(tavern)

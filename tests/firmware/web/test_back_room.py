@@ -1,0 +1,122 @@
+"""History, regulars and the owner's settings, on the page."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import rules
+from firmware.errors import BadInputError
+from firmware.table import commands as c
+
+
+def play_a_game(tavern):
+    tavern.do(c.Start(("Ann", "=Bo"), first=1))
+    tavern.throw("11236", pictured=True)
+    tavern.throw("12345", "12345", "11666")
+
+
+def test_a_past_game_is_shown_and_goes_to_a_stick(tavern, patron, client, tmp_path, monkeypatch):
+    def no_stick():
+        raise BadInputError("Plug in a USB stick.")
+
+    play_a_game(tavern)
+    patron.tap("Menu", "Standings")
+    expect(patron.top.locator("tr")).to_have_text([re.compile("Bought"), "Ann1100", "=Bo1010"])
+    patron.tap("Regulars")
+    patron.sees("Regulars: 1 game")
+    monkeypatch.setattr("firmware.web.history.find_stick", no_stick)
+    patron.tap("Back", "Past games", "All games as CSV to a USB stick")
+    patron.sees("Plug in a USB stick.", within="#toast")
+
+    monkeypatch.setattr("firmware.web.history.find_stick", lambda: tmp_path)
+    patron.tap("All games as CSV to a USB stick")
+    patron.sees(".csv", within="#toast")
+    patron.tap(re.compile("=Bo bought"))
+    patron.sees("Three sixes", "A horse on =Bo")
+    patron.tap("Photo")
+    patron.page.wait_for_function("() => document.querySelector('img.whole')?.naturalWidth > 0")
+    patron.tap("Back", "Transcript to a USB stick")
+    patron.sees(".txt", within="#toast")
+
+    (spreadsheet,), (transcript,) = tmp_path.glob("*.csv"), tmp_path.glob("*.txt")
+    assert spreadsheet.read_bytes() == client.ask("/api/games.csv").body
+    assert transcript.read_bytes() == client.ask(f"/api/games/{tavern.state.game}/transcript.txt").body
+    assert rules.score(transcript.read_text()).loser == "=Bo"
+
+
+def test_regulars_are_one_tap_and_can_be_renamed_tallied_and_forgotten(tavern, patron):
+    play_a_game(tavern)
+    patron.tap("Menu", "Regulars")
+    patron.sees("Ann")
+    assert "chip" not in patron.top.inner_text()
+    tavern.set(bar__drink_chips=True)
+    patron.sees("0 chips")
+    patron.tap("Add a chip", within="li:has-text('Ann')")
+    patron.sees("1 chip")
+    patron.tap("Drink a chip", "Rename", within="li:has-text('Ann')")
+    patron.tap("J", "123 é", "ö", "Done")
+    patron.sees("Jö")
+    patron.tap("Forget", within="li:has-text('=Bo')")
+    patron.tap("Forget")
+    expect(patron.top.locator("li")).to_have_text([re.compile("Jö.*0 chips")])
+
+    patron.back_to_the_table()
+    expect(patron.top).not_to_contain_text("=Bo")
+    tavern.do(c.Start(("", "")))
+    tavern.do(c.Abandon())
+    patron.act("3 players", "Jö", "Go")
+    assert [seat.name for seat in tavern.state.seats] == ["Jö", "Player 2", "Player 3"]
+
+
+def test_the_owner_changes_settings_behind_a_pin(tavern, patron, client, monkeypatch):
+    clock = []
+    monkeypatch.setattr("firmware.web.owner.set_clock", clock.append)
+    monkeypatch.setattr("firmware.web.owner.sound_devices", lambda: [("plughw:1", "USB speaker")])
+    tavern.do(c.Start(("Ann", "Bo"), first=1))
+    patron.tap("Menu", "Owner's settings", "Set a PIN", *"1234", "OK", *"1234", "OK")
+    patron.sees("The PIN is set", within="#toast")
+    with patron.page.expect_response("**/api/lock"):
+        patron.tap("Back")
+    patron.tap("Owner's settings", *"4321", "OK")
+    patron.sees("Wrong PIN")
+    patron.page.keyboard.type("1234\n")
+
+    def choose(label):
+        patron.tap(label)
+        expect(patron.button(label)).to_have_attribute("aria-pressed", "true")
+
+    patron.tap("House rules")
+    choose("Kiddie")
+    choose("Only those who tied")
+    patron.tap("Back", "The bar", "Name the bar", "O", "l", "e", "'", "s", "Done")
+    patron.sees("Ole's")
+    patron.tap("Back", "Display")
+    for label in ("Large", "“36 in two”", "On"):
+        choose(label)
+    patron.tap("Back", "Sound")
+    choose("Muted")
+    patron.tap("Volume down")
+    patron.sees("70%")
+    patron.tap("default", re.compile("USB speaker"))
+    patron.sees("plughw:1")
+    patron.tap("Back", "Time and zone", "The system's own", "Europe", "Berlin")
+    patron.sees("Europe/Berlin")
+    patron.tap(re.compile("[AP]M"), "Year up", "Set the clock")
+    patron.sees("Time zone")
+    patron.back_to_the_table()
+
+    assert [str(when.tzinfo) for when in clock] == ["Europe/Berlin"]
+    assert tavern.engine.settings.house == rules.House(pace_from="3", ties="tied")
+    assert tavern.state.house == rules.House()
+    tavern.throw("11234")
+    patron.sees("Ole's", "68% to win this horse. Best: farm 1-1")
+    assert client.ask("/api/odds").json == {
+        "player": "Ann",
+        "win": pytest.approx(0.677443, abs=1e-6),
+        "best": [1, 1],
+    }
+    tavern.throw("356", kept="11")
+    patron.sees("36 in two")
+    tavern.do(c.Start(("Ann", "Bo")))
+    assert tavern.state.house.pace_from == "3"
