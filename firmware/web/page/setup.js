@@ -1,5 +1,6 @@
 // The set-up wizard. The daemon holds the steps; this draws whichever is next.
 import { api, askPin, button, complain, fill, h, livePicture, toast, unlock } from "./kit.js";
+import { now } from "./link.js";
 
 const POLL_MS = 600;
 const SIZES = [
@@ -26,9 +27,8 @@ export async function open(screen) {
     if (state) api("/api/setup/end", {}).catch(complain);
   });
   await unlock();
-  const { demo } = await api("/api/display");
-  if (closed) return;
   draw(await api("/api/setup/start", {}));
+  if (closed) return api("/api/setup/end", {});
   poll();
 
   // Asking also tells the daemon that the wizard is still open; it counts no throws meanwhile.
@@ -67,7 +67,7 @@ export async function open(screen) {
     screen.show(h("div", { class: `wizard ${page.view ? "with-view" : ""}` }, page.view, words));
     screen.actions(
       number > 0 && step.name !== "done" && button("Previous", () => move("back"), { kind: "quiet" }),
-      demo && step.name in WISHES && button("Act it out", () => api("/api/demo", { do: WISHES[step.name] })),
+      now.options.demo && step.name in WISHES && button("Act it out", () => api("/api/demo", { do: WISHES[step.name] })),
       page.other,
       step.optional && button(page.skip ?? "Skip", () => move("skip")),
       button(step.action, page.act ?? (() => move("do", {}, "Hold still…")), { kind: "primary" }),
@@ -113,7 +113,7 @@ export async function open(screen) {
   }
 
   function thrown() {
-    return { view: view(), act: () => move("do", {}, "Reading the dice…") };
+    return { view: view(), act: () => move("do", {}, "Reading the dice. This can take half a minute…") };
   }
 
   function shake() {

@@ -21,11 +21,12 @@ from hw.devices import Speaker
 ANSWER_FIRST_S = 0.2
 
 
-def restart() -> None:
-    """Ends the daemon, which systemd then starts again."""
-    if "INVOCATION_ID" not in os.environ or os.getppid() != 1:
-        raise BadInputError("This dicecup was started by hand, so it must be restarted by hand.")
-    asyncio.get_running_loop().call_later(ANSWER_FIRST_S, os.kill, os.getpid(), signal.SIGTERM)
+def under_systemd() -> bool:
+    return "WATCHDOG_USEC" in os.environ
+
+
+def _stop() -> None:
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 class Help:
@@ -54,7 +55,10 @@ class Help:
         return answer({"version": version, "learning": learning, "findings": findings})
 
     async def _restart(self, _request: web.Request) -> web.Response:
-        restart()
+        """Only ends the daemon: systemd starts it again."""
+        if not under_systemd():
+            raise BadInputError("This dicecup was started by hand, so it must be restarted by hand.")
+        asyncio.get_running_loop().call_later(ANSWER_FIRST_S, _stop)
         return answer()
 
     async def _learn_dice(self, _request: web.Request) -> web.Response:

@@ -1,0 +1,78 @@
+import os
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from msgspec import structs
+
+from firmware.doctor import fittings
+from firmware.doctor.machine import Machine
+from firmware.doctor.patient import Patient, rig_if_sound, settings_or_defaults
+from firmware.home import Home
+from firmware.settings import SettingsFile
+from firmware.setup import Rigs
+from firmware.store import database
+from hw.camera import Mode
+from tests.firmware.setup.workbench import Workbench, rig
+
+MODE = Mode("imx219", 1280, 960, exposure_us=8333, gain=3.0)
+IMPORTS = "numpy 1.24.2\ncv2 4.11.0\naiohttp 3.14\nmsgspec 0.23\ngpiozero loads\npicamera2 loads\nlgpio loads"
+RUNNING = "LoadState=loaded\nActiveState=active\nUnitFileState=enabled\nNRestarts=0"
+
+
+class Pi(Workbench):
+    """A healthy table, for a test to make ill in one way."""
+
+    def __init__(self, root):
+        super().__init__()
+        self.root, self.home, self.sampled = root, Home.find(), {"mode": MODE, "sensor": "ok"}
+        self.says = {
+            sys.executable: IMPORTS,
+            "vcgencmd": "throttled=0x0",
+            "dicecup.service": RUNNING,
+            "dicecup-kiosk.service": RUNNING,
+        }
+        identity = (os.geteuid(), {os.getegid()})
+        self.machine = Machine(root, self._run, time.time, lambda _: 9 * 10**9, identity)
+        self.speaker = self.devices.speaker
+        self.write("proc/device-tree/model", "Raspberry Pi 5 Model B\0")
+        self.write("sys/class/drm/card1-HDMI-A-1/status", "connected")
+        self.write("sys/class/drm/card1-HDMI-A-1/modes", "1024x600\n800x480")
+        self.write("sys/class/thermal/thermal_zone0/temp", 51_000)
+        self.write("sys/class/rtc/rtc0/since_epoch", int(time.time()))
+        self.write("sys/class/rtc/rtc0/battery_voltage", 2_900_000)
+        self.write("dev/video0", "")
+        self.write("dev/gpiochip0", "")
+        self.settings = SettingsFile(self.home)
+        self.settings.set_pin("2468")
+        Rigs(self.home.rigs).add(replace(rig(), camera=MODE.stored()), "set-up")
+        with closing(database.open_to_write(self.home.journal, 1)):
+            pass
+
+    def _run(self, *command):
+        return self.says.get(command[2] if command[0] == "systemctl" else command[0])
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(f"{text}\n")
+
+    def change(self, **changes):
+        self.machine = replace(self.machine, **changes)
+
+    def picture(self):
+        return self.station.picture()
+
+    def sample(self, seconds):
+        return structs.replace(self.station.sample(seconds / 5), **self.sampled)
+
+    def patient(self):
+        home = self.home
+        return Patient(home, settings_or_defaults(home), rig_if_sound(home), self, self.speaker, self.machine)
+
+
+@pytest.fixture
+def pi(tmp_path, monkeypatch):
+    monkeypatch.setattr(fittings, "synthesizer", lambda _: "espeak-ng")
+    return Pi(tmp_path / "pi")

@@ -1,0 +1,51 @@
+import json
+import os
+import zipfile
+
+import pytest
+
+from firmware.doctor.bundle import save_bundle
+from firmware.doctor.stick import find_stick
+from firmware.engine import Engine
+from firmware.errors import BadInputError
+from firmware.table.commands import Start
+
+
+def unpacked(pi, target):
+    save_bundle(pi.patient(), target)
+    with zipfile.ZipFile(target) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_bundle_holds_what_support_needs_and_no_name_or_pin(pi, tmp_path):
+    with Engine(pi.home) as engine:
+        engine.apply(Start(("Zoë (Z)", "Bartholomew")))
+    pi.settings.update({"bar.name": "Thirsty Badger", "sound.piper_voice": "/home/ingrid/voice.onnx"})
+    pi.says["journalctl"] = "KeyError: 'Zoë (Z)' at Thirsty Badger\nBartholomew\nThe camera hangs."
+    files = unpacked(pi, tmp_path / "support.zip")
+
+    assert len(json.loads(files["doctor.json"])) > 20 and b"camera hangs" in files["daemon.log"]
+    assert json.loads(files["settings.json"])["gpio"]["shake_pin"] == 17 and "rig/rig.json" in files
+    for secret in ("Zoë", "Bartholomew", "Badger", "ingrid", "pin_hash", pi.settings.current.owner.pin_hash):
+        assert not [name for name, data in files.items() if secret.encode() in data], secret
+
+
+def test_a_table_with_damaged_files_still_gives_one_and_they_leak_nothing(pi, tmp_path):
+    pi.home.settings.write_text('[owner]\npin_hash = "2468-typed-by-hand"\n')
+    pi.home.journal.write_bytes(b"scribble" * 999)
+    files = unpacked(pi, tmp_path / "support.zip")
+
+    assert b"damaged" in files["status.json"]
+    assert not any(b"2468-typed" in data for data in files.values())
+    with pytest.raises(BadInputError, match="already there"):
+        save_bundle(pi.patient(), tmp_path / "support.zip")
+
+
+def test_only_a_mounted_folder_is_a_stick(tmp_path, monkeypatch):
+    for name in ("cdrom", "dicecup-sda1"):
+        (tmp_path / "media" / name).mkdir(parents=True)
+    with pytest.raises(BadInputError, match="No USB stick"):
+        find_stick(tmp_path)
+
+    monkeypatch.setattr(os.path, "ismount", lambda path: path.name == "dicecup-sda1")
+    assert find_stick(tmp_path) == tmp_path / "media/dicecup-sda1"

@@ -1,0 +1,172 @@
+import itertools
+import re
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
+
+import cv2
+import numpy as np
+import pytest
+
+from firmware.doctor.checkup import CHECKS, examine, judge
+from firmware.doctor.findings import LABELS
+from firmware.doctor.machine import run_command
+from firmware.errors import BadInputError
+from firmware.setup.station import Fault
+from hw.camera import Mode
+from hw.devices import DeviceError
+from tests.firmware.setup.workbench import flats
+
+ABSENT = DeviceError("absent", "No camera module is connected.", "Reseat the ribbon.")
+
+
+def sees(change):
+    return lambda pi: pi.camera.show(change(flats()[0].copy()))
+
+
+def samples(**changes):
+    return lambda pi: pi.sampled.update(changes)
+
+
+def says(program, old, new):
+    return lambda pi: pi.says.update({program: pi.says[program].replace(old, new)})
+
+
+def writes(path, text):
+    return lambda pi: pi.write(path, text)
+
+
+def sets(key, value):
+    return lambda pi: pi.settings.update({key: value})
+
+
+def flickering(pi):
+    rows = np.arange(240)[:, None, None]
+    bands = (1 + 0.15 * np.sin(rows / 20 + 2 * frame) for frame in itertools.count())
+    pi.pictures = ((flats()[0][::4, ::4] * band).astype(np.uint8) for band in bands)
+
+
+def home_is_a_file(pi):
+    shutil.rmtree(pi.home.root)
+    pi.home.root.touch()
+
+
+def failing_speaker(pi):
+    pi.speaker = Mock(**{"play.side_effect": DeviceError("absent", "Error 524.", "Choose another.")})
+
+
+ILLS = [
+    (
+        "imports",
+        "fail",
+        "dtype size",
+        says(sys.executable, "picamera2 loads", "picamera2 ! dtype size changed"),
+    ),
+    ("imports", "fail", "lgpio.*crashed", says(sys.executable, "\nlgpio loads", "")),
+    ("imports", "warn", "5.1", says(sys.executable, "4.11.0", "5.1.0")),
+    ("permissions", "fail", "gpio", lambda pi: (pi.root / "dev/gpiochip0").chmod(0)),
+    ("permissions", "fail", "journal.sqlite", lambda pi: pi.home.journal.chmod(0o444)),
+    ("settings", "fail", "volume", lambda pi: pi.home.settings.write_text("[sound]\nvolumme = 3\n")),
+    ("settings", "warn", "no PIN", lambda pi: pi.settings.set_pin(None)),
+    ("camera", "fail", "absent", lambda pi: setattr(pi.camera, "fault", ABSENT)),
+    ("camera", "fail", "No pictures", samples(fps=0)),
+    ("frame_rate", "warn", "12 frames", samples(fps=12)),
+    ("frame_rate", "fail", "6 frames", samples(fps=6)),
+    ("focus", "warn", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 3))),
+    ("focus", "fail", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 7))),
+    ("light", "fail", "needs 60", sees(lambda picture: picture // 6)),
+    ("light", "fail", "washed out", sees(lambda picture: cv2.multiply(picture, (9, 9, 9, 0)))),
+    ("light", "warn", "gain 15", samples(mode=Mode("imx219", 1280, 960, gain=15))),
+    ("flicker", "warn", "between frames", flickering),
+    ("flicker", "warn", "3000 us", samples(mode=Mode("imx219", 1280, 960, exposure_us=3000))),
+    ("glare", "warn", "burnt out", sees(lambda picture: cv2.circle(picture, (500, 400), 90, (255,) * 3, -1))),
+    ("calibration", "fail", "not been set up", lambda pi: shutil.rmtree(pi.home.rigs)),
+    ("calibration", "fail", "damaged", lambda pi: (pi.home.rigs / "0001/rig.json").write_text("{")),
+    ("calibration", "fail", "imx708", samples(mode=Mode("imx708", 2304, 1296))),
+    ("drift", "warn", "mm from", sees(lambda picture: np.roll(picture, (12, 12), (0, 1)))),
+    ("drift", "fail", "640x480", sees(lambda picture: cv2.resize(picture, (640, 480)))),
+    ("gpio", "warn", "No chip", samples(gpio_faults=(Fault("denied", "No chip.", "Join the group."),))),
+    ("sensor", "warn", "stuck", samples(sensor="stuck")),
+    ("sensor", "warn", "never settles", samples(sensor="restless")),
+    ("sensor", "warn", "missed", samples(sensor="silent")),
+    ("sensor", "warn", "Not checked", samples(sensor="unheard")),
+    ("sound", "warn", "524", failing_speaker),
+    ("sound", "warn", "muted", sets("sound.mute", True)),
+    ("sound", "warn", "Piper", sets("sound.piper_voice", "gone.onnx")),
+    ("display", "fail", "No screen", writes("sys/class/drm/card1-HDMI-A-1/status", "disconnected")),
+    ("display", "fail", "1024x600.*failed", says("dicecup-kiosk.service", "=active", "=failed")),
+    ("services", "fail", "disabled", says("dicecup.service", "=enabled", "=disabled")),
+    ("services", "warn", "9 restarts", says("dicecup.service", "=0", "=9")),
+    ("services", "warn", "not installed", says("dicecup.service", "=loaded", "=not-found")),
+    ("disk", "warn", "500 MB", lambda pi: pi.change(free_bytes=lambda _: 5 * 10**8)),
+    ("disk", "fail", "5 MB", lambda pi: pi.change(free_bytes=lambda _: 5 * 10**6)),
+    ("disk", "fail", "cannot be written", home_is_a_file),
+    ("journal", "fail", "damaged", lambda pi: pi.home.journal.write_bytes(b"scribble" * 999)),
+    ("journal", "warn", "kept aside", lambda pi: (pi.home.root / "journal.sqlite.damaged-1").touch()),
+    ("clock", "fail", "1970", lambda pi: pi.change(now=lambda: 60)),
+    ("clock", "warn", "0.0 V", writes("sys/class/rtc/rtc0/battery_voltage", 0)),
+    ("clock", "warn", "minutes", writes("sys/class/rtc/rtc0/since_epoch", 60)),
+    ("clock", "warn", "no battery", lambda pi: shutil.rmtree(pi.root / "sys/class/rtc")),
+    ("undervoltage", "fail", "0x50005", says("vcgencmd", "0x0", "0x50005")),
+    ("undervoltage", "warn", "dipped", says("vcgencmd", "0x0", "0x50000")),
+    ("heat", "fail", "85 C", writes("sys/class/thermal/thermal_zone0/temp", 85_000)),
+    ("heat", "warn", "0x60000", says("vcgencmd", "0x0", "0x60000")),
+]
+
+
+def finding(name, pi):
+    return judge(next(check for check in CHECKS if check.__name__ == name), pi.patient())
+
+
+def test_a_healthy_table_passes_every_check(pi):
+    assert [each for each in examine(pi.patient()) if each.status != "ok"] == []
+
+
+@pytest.mark.parametrize(
+    ("check", "status", "detail", "harm"), ILLS, ids=[f"{ill[0]}-{ill[2]}" for ill in ILLS]
+)
+def test_each_ill_is_found_with_its_measurement_and_a_cure(pi, check, status, detail, harm):
+    harm(pi)
+    found = finding(check, pi)
+
+    assert found.status == status and re.search(detail, found.detail) and found.fix
+    assert found.checked == bool(found.advice) == (detail != "Not checked")
+
+
+def test_every_check_has_an_ill_a_code_of_its_own_and_a_row_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs/troubleshooting.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| (D\d\d) \| `(\w+)`", manual)
+
+    assert rows == [(LABELS[check.__name__].code, check.__name__) for check in CHECKS]
+    assert {ill[0] for ill in ILLS} == set(LABELS) and len(dict(rows)) == len(LABELS)
+
+
+def test_what_cannot_be_checked_is_never_ok(pi, tmp_path):
+    pi.change(root=tmp_path / "bare", run=lambda *_: None)
+    pi.sample = Mock(side_effect=BadInputError("The daemon does not answer."))
+    pi.speaker = None
+    findings = list(examine(pi.patient()))
+
+    assert {each.check for each in findings if each.status == "ok"} == {
+        "settings",
+        "calibration",
+        "disk",
+        "journal",
+    }
+    assert all(each.fix for each in findings if each.status != "ok")
+
+
+def test_a_check_that_breaks_does_not_stop_the_others(pi):
+    pi.write("sys/class/rtc/rtc0/since_epoch", "rubbish")
+
+    assert [each.check for each in examine(pi.patient()) if each.status != "ok"] == ["clock"]
+
+
+def test_a_really_broken_picamera2_is_caught(pi, tmp_path, monkeypatch):
+    (tmp_path / "picamera2.py").write_text("raise ValueError('numpy.dtype size changed')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    pi.machine = replace(pi.machine, run=run_command)
+
+    assert re.match(r"picamera2 does not load.*dtype size", finding("imports", pi).detail)

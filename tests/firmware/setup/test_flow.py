@@ -1,0 +1,92 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from firmware.errors import BadInputError
+from firmware.home import Home
+from firmware.settings import SettingsFile
+from firmware.setup.flow import Setup
+from firmware.setup.local import DirectStation
+from firmware.setup.station import Loan, Sample
+from hw.camera import Mode
+from hw.devices import DeviceError, Devices
+from tests.firmware.setup.workbench import STAGE, Workbench, flats, shake
+from vision import Reader
+from vision.synth.stage import Pose
+
+
+@pytest.fixture
+def bench():
+    bench = Workbench()
+    bench.kept = []
+    bench.setup = Setup(bench.station, SettingsFile(Home.find()), lambda *made: bench.kept.append(made))
+    return bench
+
+
+def walk(bench, *pictures):
+    for picture in pictures:
+        bench.camera.show(picture)
+        bench.setup.do()
+
+
+def test_the_whole_flow_makes_a_rig_that_reads_and_holds_the_cameras_mode(bench, monkeypatch):
+    mode, loans = Mode("imx219", 1280, 960, red_gain=1.5), []
+    monkeypatch.setattr(bench.station, "borrow", loans.append)
+    with monkeypatch.context() as aiming:
+        aiming.setattr(bench.station, "sample", lambda seconds: Sample(seconds, mode=mode))
+        walk(bench, flats()[0], flats()[0])
+    walk(bench, STAGE.empty(), *flats()[:2])
+    assert bench.kept == []
+    walk(bench, flats()[2])
+
+    [(rig, pictures)] = bench.kept
+    assert (loans[0], loans[-1]) == (Loan(free=True), Loan(mode=mode))
+    assert Mode.from_stored(rig.camera) == mode and len(pictures) == 3
+    assert np.allclose(rig.corners, STAGE.corners, atol=3)
+    assert Reader(rig).read(flats()[1], expect=5).faces == (1, 2, 3, 4, 6)
+
+    with pytest.raises(BadInputError, match="changed 0 times"):
+        bench.setup.do()
+    shake(bench.devices.sensor)
+    bench.setup.do()
+    bench.setup.skip()
+    bench.setup.skip()
+    assert bench.setup.step.name == "done"
+
+
+def test_a_bad_throw_is_refused_while_it_lies_there(bench):
+    walk(bench, flats()[0], flats()[0], STAGE.empty(), flats()[0])
+    with pytest.raises(BadInputError, match="as they did before"):
+        bench.setup.do()
+    with pytest.raises(BadInputError, match="Throw 2 shows 2 dice"):
+        walk(bench, STAGE.picture([Pose(0, 0, 3), Pose(90, 40, 5)]))
+    with pytest.raises(BadInputError, match="cannot be skipped"):
+        bench.setup.skip()
+    assert bench.setup.step.title == "Throw 2 of 3"
+
+    bench.setup.back()
+    walk(bench, flats()[0])
+    assert bench.setup.step.title == "Throw 2 of 3"
+
+
+def test_a_covered_lens_a_waving_hand_and_a_dead_camera_are_named(bench):
+    walk(bench, flats()[0])
+    with pytest.raises(BadInputError, match="Uncover the lens"):
+        walk(bench, flats()[0] // 20)
+
+    walk(bench, flats()[0])
+    bench.pictures = (np.roll(flats()[0][:240, :320], 9 * frame, 1) for frame in itertools.count())
+    with pytest.raises(BadInputError, match="keeps moving"):
+        bench.setup.do()
+
+    bench.camera.fault = DeviceError("absent", "No camera.", "Plug it in.")
+    with pytest.raises(BadInputError, match="Plug it in"):
+        bench.setup.do()
+
+
+def test_with_no_switch_the_shake_says_to_skip(bench):
+    setup = Setup(DirectStation(Devices(bench.camera), bench.clock), SettingsFile(Home.find()), print)
+    setup.number = 6
+    with pytest.raises(BadInputError, match="No shake switch"):
+        setup.do()

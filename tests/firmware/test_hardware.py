@@ -1,0 +1,49 @@
+import re
+from pathlib import Path
+
+import pytest
+from gpiozero.pins.mock import MockFactory
+from msgspec import structs
+
+from firmware.hardware import open_devices
+from firmware.settings import Settings
+from firmware.settings.keys import settings_from
+from hw.devices import DeviceError
+
+
+@pytest.fixture
+def pins():
+    yield (factory := MockFactory())
+    factory.reset()
+
+
+def test_the_default_pins_are_wired_as_the_parts_list_says(pins):
+    table = (Path(__file__).parents[2] / "hw/README.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| [^|]+ \| `gpio\.(\w+)` \| (\d+) \| (\d+) \|", table)
+    assert {key: int(bcm) for key, bcm, _ in rows} == structs.asdict(Settings().gpio)
+    assert all(pins.pin(int(bcm)).info.number == int(place) for _, bcm, place in rows)
+
+    with open_devices(Settings(), None, lambda: pins) as devices:
+        for _, bcm, _ in rows[:3]:
+            pins.pin(int(bcm)).drive_low()
+        devices.lamp.show("on")
+
+        assert len(devices.sensor.edges(float("inf"))) == 1
+        assert [press.button for press in devices.buttons.presses(float("inf"))] == ["stand", "undo"]
+        assert pins.pin(int(rows[3][1])).state and devices.faults == ()
+
+
+def test_without_gpio_there_is_a_warning_and_still_a_camera():
+    def no_header():
+        raise DeviceError("absent", "No GPIO.", "Use a Pi.")
+
+    with open_devices(Settings(), None, no_header) as devices:
+        assert (devices.sensor, devices.buttons, devices.lamp) == (None, None, None)
+        assert devices.camera and [str(fault) for fault in devices.faults] == ["No GPIO. Use a Pi."]
+
+
+def test_a_pin_that_fails_costs_only_its_own_device(pins):
+    pins.reserve_pins(holder := type("Holder", (), {"_conflicts_with": lambda *_: True})(), 25)
+    with open_devices(settings_from({"sensor.mounting": "none"}), None, lambda: pins) as devices:
+        assert holder and devices.buttons and not devices.lamp and not devices.sensor
+        assert "lamp" in str(*devices.faults)
