@@ -4,6 +4,7 @@ import logging
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -63,6 +64,7 @@ def running(
             devices = stack.enter_context(open_devices(engine.settings, rig))
         for fault in devices.faults:
             log.warning("%s", fault)
+        engine.step(time.monotonic())  # So that the first snapshot served is whole.
         stack.enter_context(Announcer(engine, devices.lamp, devices.speaker))
         thread = stack.enter_context(_turning(Loop(engine, devices, systemd)))
         port = engine.settings.display.port if port is None else port

@@ -24,7 +24,7 @@ from firmware.table.table import Table, open_journal
 from firmware.throw import SetAside, Throw
 from firmware.watch import Call, SensorHealth, Watcher
 from hw.devices import DeviceError, Edge, Frame, Picture, Press
-from vision import Reader
+from vision import Reader, VisionError
 
 T = TypeVar("T")
 
@@ -160,7 +160,8 @@ class Engine:
         self._errands.run()
 
     def submit(self, command: Command, revision: int | None) -> Future[None]:
-        return self._errands.add(lambda: self.apply(command, revision))
+        """After a failure that is no refusal, only a restart from the journal can be trusted."""
+        return self._errands.add(lambda: self.apply(command, revision), harmless=RefusedError)
 
     def call(self, errand: Callable[[], T]) -> Future[T]:
         """Runs it on the engine's thread."""
@@ -217,7 +218,7 @@ class Engine:
             if not self._live:
                 raise
             if not self._failure:
-                log.exception("Reading the dice failed.")
+                log.error("Reading the dice failed: %s", error, exc_info=not isinstance(error, VisionError))
             self._failure, self._failed_s = f"{str(error).strip().rstrip('.')}.", self._now_s
             watcher.reset()
         return ()

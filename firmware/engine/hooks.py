@@ -5,7 +5,7 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -14,22 +14,26 @@ log = logging.getLogger(__name__)
 
 class Errands:
     def __init__(self) -> None:
-        self._waiting: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
 
-    def add(self, errand: Callable[[], T]) -> Future[T]:
+    def add(self, errand: Callable[[], T], harmless: type[Exception] = Exception) -> Future[T]:
+        """A `harmless` exception goes to the future. Any other stops the engine."""
         future: Future[T] = Future()
-        self._waiting.put((errand, future))
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(errand())
+                except harmless as error:
+                    future.set_exception(error)
+
+        self._waiting.put(run)
         return future
 
     def run(self) -> None:
         """Only those that wait now, so that a flood of them cannot keep the camera waiting."""
         for _ in range(self._waiting.qsize()):
-            errand, future = self._waiting.get()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(errand())
-                except Exception as error:
-                    future.set_exception(error)
+            self._waiting.get()()
 
 
 class Audience(Generic[T]):

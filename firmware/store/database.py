@@ -113,17 +113,20 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
     try:
         return _checked(path, "mode=ro")
     except sqlite3.OperationalError as error:
-        # Even a reader needs a file beside the journal, which a full or read-only card cannot make.
-        # With no log waiting there is no writer either, and the journal can be read as it lies.
-        log = companions(path)[0]
-        if is_damage(error) or (log.exists() and log.stat().st_size):
+        if is_damage(error):
             raise
-        return _checked(path, "immutable=1")
+    # Even a reader needs an index file beside the journal, which a full or read-only card cannot make.
+    # Then nobody is writing either: with no locks, SQLite keeps that index in memory.
+    log = companions(path)[0]
+    if log.exists() and log.stat().st_size:
+        return _checked(path, "mode=ro&vfs=unix-none", locking="EXCLUSIVE")
+    return _checked(path, "immutable=1")
 
 
-def _checked(path: Path, how: str) -> sqlite3.Connection:
+def _checked(path: Path, how: str, locking: str = "NORMAL") -> sqlite3.Connection:
     db = sqlite3.connect(f"{path.absolute().as_uri()}?{how}", _WAIT_S, uri=True, check_same_thread=False)
     try:
+        db.execute(f"PRAGMA locking_mode = {locking}")
         (found,) = db.execute("PRAGMA user_version").fetchone()
         if found > FORMAT:
             raise NewerFormatError(f"The journal {path}", found, FORMAT)

@@ -10,8 +10,8 @@ from firmware.errors import BadInputError
 from firmware.store.database import companions, connect, copy, is_damage
 from firmware.store.files import keep_aside, last_good
 
-# A copy is at least a minute after the last, and a minute for each megabyte, to spare the card.
-_LEAST_WAIT_S = 60.0
+# A minute between copies for each megabyte, to spare the card, but always one within a night.
+_LEAST_WAIT_S, _MOST_WAIT_S = 60.0, 4 * 3600.0
 _WAIT_S_PER_BYTE = 60 / 1e6
 
 log = logging.getLogger(__name__)
@@ -30,21 +30,18 @@ class Spare:
         self._stopping = threading.Event()
 
     def tend(self, t_s: float) -> None:
-        busy = self._thread is not None and self._thread.is_alive()
-        if self.stale and not busy and (self._due_s is None or t_s >= self._due_s):
-            size = self._journal.stat().st_size if self._journal.exists() else 0
-            self.stale, self._due_s = False, t_s + max(_LEAST_WAIT_S, size * _WAIT_S_PER_BYTE)
+        if self._due_s is None:
+            self._due_s = t_s + self._wait_s()
+        if self.stale and t_s >= self._due_s and not (self._thread and self._thread.is_alive()):
+            self.stale, self._due_s = False, t_s + max(_LEAST_WAIT_S, self._wait_s())
             self._thread = threading.Thread(target=self._copy, name="spare journal", daemon=True)
             self._thread.start()
-
-    def wait(self) -> None:
-        if self._thread is not None:
-            self._thread.join()
 
     def stop(self) -> None:
         """Breaks off a copy that is under way. The one before it stays."""
         self._stopping.set()
-        self.wait()
+        if self._thread:
+            self._thread.join()
         self._stopping.clear()
 
     def take_over(self, *, sound: bool) -> None:
@@ -60,6 +57,12 @@ class Spare:
                 if not is_damage(error):
                     raise
         return _keep_aside(self.path)
+
+    def _wait_s(self) -> float:
+        try:
+            return min(_MOST_WAIT_S, self._journal.stat().st_size * _WAIT_S_PER_BYTE)
+        except OSError:
+            return 0.0
 
     def _copy(self) -> None:
         try:

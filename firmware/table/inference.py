@@ -45,11 +45,12 @@ def has_stood(state: State) -> bool:
 
 def took_all_five(state: State, throw: Throw) -> bool:
     count = len(throw.thrown)
-    if count >= DICE or throw.kept:
-        return count >= DICE
-    # A stack or a lost die hides one of five, unless the farm of this turn explains the number.
-    one_hidden = throw.foul in ("stacked", "missing") and count == DICE - 1 != state.dice_to_throw
-    return one_hidden or not count
+    if throw.kept:
+        # Beside a farm, five from the cup are one too many. Beside anything else, that is a stray die.
+        return count >= DICE and faces_of(throw.kept) not in state.legal_farms
+    # A foul may hide one of five, unless the farm of this turn explains the number.
+    one_hidden = throw.foul is not None and count == DICE - 1 != state.dice_to_throw
+    return count >= DICE or one_hidden or not count
 
 
 def find_farm(state: State, throw: Throw, *, spoilt: bool) -> Finding | Doubt:

@@ -1,10 +1,11 @@
 """Draws up the parts of a snapshot that come from the game."""
 
-from firmware.table.commands import ShakeAgain, Stand, Stood
+from firmware.table.commands import ShakeAgain, Stand, Stood, Void
 from firmware.table.entries import Held, Row
 from firmware.table.game import Game, hand_in
 from firmware.table.inference import mend_farm
 from firmware.table.players import HOUSE
+from firmware.table.plays import faces_of
 from firmware.table.snapshot import Advice, Buy, Choice, Mark, Seat, Shown, Snapshot, Turn
 from rules.dice import DICE, Faces, write_dice
 from rules.words import counted_dice
@@ -65,7 +66,13 @@ def advise(game: Game, set_aside: Faces | None, *, settled: bool) -> Advice | No
 def _assumed(game: Game) -> Advice | None:
     """What the table took for granted about the last throw, for as long as that is the last word."""
     last = next(reversed(game.shown.values()), None)
-    if last is None or last.stood is None or last.corrected or game.events[-1][0] != last.id:
+    if last is None or last.corrected or not game.events or game.events[-1][0] != last.id:
+        return None
+    if len(last.kept) > len(game.plays[last.id].throw.kept):
+        farm = faces_of(last.kept)
+        text = f"{last.player}'s farm is out of view, and only {write_dice(farm)} fits."
+        return Advice("farm", text, farm, Choice("Didn't count", Void(last.id)))
+    if last.stood is None:
         return None
     if not last.stood:
         otherwise = Choice(f"{last.player} had stood", Stood(last.id, stood=True))

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import msgspec
+
 import rules
 from firmware.table.commands import Start
 from firmware.table.table import Table, open_journal
@@ -15,6 +17,11 @@ def dice(faces, y=0):
 
 def faces(seen):
     return "".join(str(die.face) for die in seen)
+
+
+def lasting(snapshot):
+    """Less what a restart rightly forgets: the dice in the cup, and the time."""
+    return msgspec.structs.replace(snapshot, advice=None, countdown=snapshot.countdown is not None)
 
 
 class Bar:

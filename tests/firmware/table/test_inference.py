@@ -84,11 +84,18 @@ def test_the_display_says_what_it_assumes_as_soon_as_the_dice_are_picked_up():
     assert bar.throw("12356").player == "Ann"
 
 
-def test_a_foul_by_the_next_player_is_theirs():
+@pytest.mark.parametrize("foul", ["stacked", "off_mat", "late"])
+def test_a_foul_by_the_next_player_is_theirs_even_with_a_die_unseen(foul):
     bar = Bar()
     bar.throw("11466")
-    assert bar.throw("1134", foul="stacked").player == "Bo"
+    assert bar.throw("1134", foul=foul).player == "Bo"
     assert bar.throw("12335").hand.shakes == 1
+
+
+def test_five_dice_beside_a_farm_are_one_too_many_and_no_stand():
+    bar = Bar()
+    _, foul, again = bar.throws("12345", "1+23456", "1+2346")
+    assert (foul.player, foul.foul, again.hand.shakes) == ("Ann", "extra", 2)
 
 
 def test_the_farm_is_frozen_across_a_foul_and_picking_it_up_is_no_stand():
@@ -141,6 +148,7 @@ def test_a_farm_out_of_view_is_taken_when_only_one_fits():
     bar.throw("12556")
     shown = bar.throw("56")
     assert (faces(shown.kept), shown.hand.code) == ("155", "45")
+    assert bar.now.advice.text == "Ann's farm is out of view, and only 1-5-5 fits."
 
 
 def test_a_farm_out_of_view_is_asked_for_when_several_fit():

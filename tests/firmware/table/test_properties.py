@@ -5,7 +5,6 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,14 +17,9 @@ from firmware.store.history import History
 from firmware.table import commands as c
 from firmware.table.commands import RefusedError
 from rules.actions import FOULS
-from tests.firmware.table.bar import Bar
+from tests.firmware.table.bar import Bar, lasting
 
 NAMES = ("", "Ann", "ann", "Bo", "Cy", "House", "Player 2", "Zoë, 🎲")
-
-
-def lasting(snapshot):
-    """Less what a restart rightly forgets: the dice in the cup, and the time."""
-    return msgspec.structs.replace(snapshot, advice=None, countdown=snapshot.countdown is not None)
 
 
 def any_dice(rng, count):
