@@ -92,9 +92,15 @@ install_packages() {
         fail "apt could not install these. Check the internet connection; off a Pi, add --no-pi."
 }
 
+switch_to() {
+    run ln -sfn "$1" $PREFIX/next && run mv -T $PREFIX/next $PREFIX/current &&
+        run_if_booted systemctl restart dicecup.service
+}
+
 # Builds in the slot that is not in use and switches last, so that a failed upgrade changes nothing.
 install_program() {
-    local new=$PREFIX/a old=$PREFIX/b numpy=VERSION_FROM_APT imports="firmware.cli.main, firmware.web, cv2, gpiozero"
+    local new=$PREFIX/a old=$PREFIX/b numpy=VERSION_FROM_APT
+    local imports="firmware.cli.main, firmware.daemon.daemon, cv2, gpiozero"
     if [[ $(readlink $PREFIX/current) == "$new" ]]; then new=$PREFIX/b old=$PREFIX/a; fi
     $dry_run || numpy=$(/usr/bin/python3 -I -c 'import numpy; print(numpy.__version__)')
     if $pi; then imports+=", picamera2, lgpio"; fi
@@ -110,9 +116,10 @@ install_program() {
         fail "The new version does not load, so it was not switched on. The error is above."
 
     run sync -f "$new"
-    run ln -sfn "$new" $PREFIX/next
-    run mv -T $PREFIX/next $PREFIX/current
-    run_if_booted systemctl restart dicecup.service
+    if ! switch_to "$new"; then
+        [[ ! -d $old ]] || switch_to "$old"
+        fail "The new version does not start; an old one, if there was one, is back. See: dicecup logs"
+    fi
     run rm -rf "$old"
 }
 
@@ -154,6 +161,7 @@ uninstall_all() {
     remove_files "${FILES[@]}"
     run rm -rf $PREFIX
     run_if_booted systemctl daemon-reload
+    run_if_booted systemctl start --no-block getty@tty1.service
     $dry_run || echo "Removed. History, settings and calibrations are still in $DATA, with the user who owns them."
 }
 

@@ -51,7 +51,7 @@ STEPS = (
     Step("shake", "Shake the cup", "Start, then shake the cup and slam it on the mat.", "Start", True),
     Step("sound", "Sound", "Listen for the voice. It should carry over a busy bar.", "I hear it", True),
     Step("pin", "Owner's PIN", "Four to eight digits, which guard the settings.", "Choose a PIN", True),
-    Step("done", "Ready to play", "The table is set up.", "Play"),
+    Step("done", "Ready to play", "The table is set up. If the mat is moved, it finds it again.", "Play"),
 )
 _EMPTY = [step.name for step in STEPS].index("empty")
 
@@ -132,16 +132,17 @@ class Setup:
             raise BadInputError("The dice lie as they did before. Throw them again.")
         flats.append(picture)
         sizes = self._settings.current.rig
+        # Each throw is tried alone, so that a bad one is refused while it still lies there.
+        first = 0 if len(flats) == THROWS else len(flats) - 1
         try:
-            # After every throw, so that a bad one is refused while it still lies there.
             rig = calibrate(
                 empty,
-                flats,
+                flats[first:],
                 mat_mm=(sizes.mat_width_mm, sizes.mat_depth_mm),
                 die_mm=sizes.die_mm,
                 camera_mm=sizes.camera_mm,
                 corners=self.corners,
-                names=["The empty mat", *(f"Throw {n}" for n in range(1, len(flats) + 1))],
+                names=["The empty mat", *(f"Throw {n}" for n in range(first + 1, len(flats) + 1))],
             )
         except VisionError as error:
             raise BadInputError(str(error)) from error

@@ -13,7 +13,7 @@ from firmware.setup.station import Fault, Loan, Sample
 from hw.camera import LiveCamera, Mode
 from hw.devices import DeviceError, Devices, Edge, Frame, Glow, Picture, Press
 
-PICTURE_S = 3.0
+PICTURE_S = 8.0
 START_S = 20.0
 TURN_S = 0.1
 BANDS = 12

@@ -33,6 +33,8 @@ class PiCamera:
             raise
 
     def _start(self, mains_hz: int, held: Mode | None) -> None:
+        from libcamera import ColorSpace
+
         held = self._own(held)
         self._size = (held.width, held.height) if held else _full_view(self._model)
         self._small_size = small_size(*self._size)
@@ -41,9 +43,9 @@ class PiCamera:
             "lores": {"size": self._small_size, "format": SMALL_FORMAT},
         }
         sensor = {"output_size": self._size, "bit_depth": 10}
-        self._camera.configure(
-            self._camera.create_video_configuration(**streams, sensor=sensor, buffer_count=BUFFERS)
-        )
+        # Video's own colour space would squeeze the small stream's greys into 16 to 235.
+        options = {"sensor": sensor, "colour_space": ColorSpace.Sycc(), "buffer_count": BUFFERS}
+        self._camera.configure(self._camera.create_video_configuration(**streams, **options))
         self._require_granted({**streams, "sensor": sensor})
         self._meter = Meter(mains_hz, (held.exposure_us * held.gain if held else 0) or FIRST_LIGHT)
         self._set({"FrameDurationLimits": (FRAME_US, FRAME_US)})

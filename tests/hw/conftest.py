@@ -22,4 +22,5 @@ def world(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(FAKE))
     monkeypatch.syspath_prepend(FAKE)
     yield change
-    sys.modules.pop("picamera2", None)
+    for name in ("picamera2", "libcamera"):
+        sys.modules.pop(name, None)

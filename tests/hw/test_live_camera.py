@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from hw.camera import Choice, LiveCamera
+from hw.camera import Choice, LiveCamera, live
 from hw.camera.process import CameraProcess
 from hw.devices import DeviceError
 
@@ -24,7 +24,7 @@ class Bench:
         return self.children[-1]
 
     def clock(self):
-        self.now_s += 0.001
+        self.now_s += 0.002
         return self.now_s
 
     def skip(self, seconds):
@@ -56,7 +56,8 @@ class Bench:
 
 
 @pytest.fixture
-def bench(world):
+def bench(world, monkeypatch):
+    monkeypatch.setattr(live, "FULL_S", 30)
     world(may_hang=True, model="imx219")
     bench = Bench(Choice())
     yield bench
@@ -84,21 +85,21 @@ def test_an_old_frame_never_passes_off_a_newer_picture_as_its_own(bench):
 
 
 @pytest.mark.parametrize(
-    ("fault", "kinds", "skip_s"),
+    ("fault", "expected", "skip_s"),
     [
-        ("hang", {"stalled"}, 0.3),
-        ("cable", {"stalled"}, 0),
-        ("crash", {"died"}, 0),
-        ("frozen", {"frozen"}, 0.3),
+        ("hang", "stalled", 0.3),
+        ("cable", "stalled", 0),
+        ("crash", "died", 0),
+        ("frozen", "frozen", 0),
     ],
 )
 def test_a_failed_camera_is_reported_within_three_seconds_and_mends_itself(
-    bench, world, fault, kinds, skip_s
+    bench, world, fault, expected, skip_s
 ):
     bench.frame()
     world(fault=fault, hang_in_close=fault == "cable")
     kind, after_s = bench.failure(skip_s)
-    assert kind in kinds and after_s < 3
+    assert kind == expected and after_s < 3
 
     world(fault="", hang_in_close=False)
     assert bench.frame().full().any()
@@ -126,8 +127,9 @@ def test_a_camera_that_hangs_as_it_opens_is_shown_and_then_started_again(bench, 
     assert bench.frame().small.any()
 
 
-def test_a_hang_in_the_full_picture_is_not_waited_out(bench, world):
+def test_a_hang_in_the_full_picture_is_not_waited_out(bench, world, monkeypatch):
     frame = bench.frame()
+    monkeypatch.setattr(live, "FULL_S", 0.2)
     world(fault="hang_in_full")
     with pytest.raises(DeviceError, match="hangs"):
         frame.full()

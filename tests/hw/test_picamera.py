@@ -38,6 +38,12 @@ def test_each_module_gives_its_whole_view_in_two_streams(world, model, size, sma
     assert camera.full().shape[1::-1] == size
 
 
+def test_the_small_streams_black_is_black(world):
+    world(light=0)
+
+    assert PiCamera(60, None).shoot(None).small.min() == 0
+
+
 def test_the_stored_focus_and_white_balance_are_held_until_set_free(world):
     camera = PiCamera(60, HELD)
     first = camera.shoot(HELD).mode

@@ -42,12 +42,22 @@ dicecup doctor || status=$?
 step "the daemon serves its page as its own user"
 setpriv --reuid dicecup --regid dicecup --init-groups dicecup run &
 for _ in {1..60}; do
-    if dicecup status --json | grep '"running": true'; then break; fi
+    if [[ -s /var/lib/dicecup/daemon.lock ]]; then break; fi
     sleep 1
 done
-dicecup status --json | grep -q '"running": true'
-kill $!
-wait $!
+daemon=$!
+dicecup status --json | grep '"running": true'
+
+step "the kiosk's policy lets Chromium open that page, and not a file"
+browse() {
+    timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+        --disable-component-update --dump-dom "$1" 2>/dev/null || true
+}
+echo 'not for the kiosk' >/tmp/private.txt
+[[ $(browse http://127.0.0.1:8420/) == *'<title>dicecup</title>'* ]]
+[[ $(browse file:///tmp/private.txt) != *'not for the kiosk'* ]]
+kill $daemon
+wait $daemon
 
 step "a failed upgrade leaves the old version working"
 if PIP_NO_INDEX=1 "${installer[@]}" >/dev/null 2>&1; then false; fi

@@ -13,6 +13,7 @@ from hw.camera.picamera import PiCamera
 from hw.camera.process import CameraProcess
 from hw.devices import DeviceError
 from tests.proofs import virtual_child
+from tests.proofs.waiting import wait_for
 
 children = []
 
@@ -20,22 +21,6 @@ children = []
 def start():
     children.append(CameraProcess([sys.executable, "-m", "tests.proofs.virtual_child"]))
     return children[-1]
-
-
-def wait_for(camera, *, fault):
-    """The next fault or the next frame, and how long it took."""
-    began = time.monotonic()
-    while (waited := time.monotonic() - began) < 30:
-        try:
-            frame = camera.capture(0.1)
-            if not fault:
-                return frame, waited
-        except TimeoutError:
-            pass
-        except DeviceError as error:
-            if fault and error.kind != "starting":
-                return error, time.monotonic() - began
-    raise AssertionError(f"no {'fault' if fault else 'frame'} in 30 s")
 
 
 def stream(camera):

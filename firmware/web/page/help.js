@@ -31,7 +31,7 @@ export async function open(screen) {
   screen.title("Help");
   screen.actions(
     button("Check again", check),
-    button("New dice", learnDice),
+    button("Learn new dice", learnDice),
     button("Save to USB stick", saveBundle),
     button("Restart", restart, { kind: "danger" }),
   );
@@ -44,7 +44,7 @@ function report({ version, learning, findings }) {
   const unchecked = findings.filter((finding) => !finding.checked);
   const codes = troubles.map((finding) => finding.code).join(", ");
   return [
-    h("p", { class: "lead summary" }, codes ? `Tell your technician: ${codes}` : "No fault was found."),
+    h("p", { class: "lead" }, codes ? `Tell your technician: ${codes}` : "No fault was found."),
     learning && h("p", null, "It is still learning the new dice."),
     troubles.map(trouble),
     unchecked.length > 0 && h("h2", null, "Could not be checked"),

@@ -18,9 +18,11 @@ export async function open(screen) {
   let state;
   let corners = null;
   const meters = h("div", { class: "stack meters" });
-  const notice = h("p", { class: "notice", role: "status" });
+  const notice = h("p", { class: "outcome", role: "status" });
 
   screen.title("Set up the table");
+  // Beside "Previous", the usual "Back" would be taken for the same thing.
+  screen.dialog.querySelector(".back").textContent = "Leave";
   screen.onClose(() => {
     closed = true;
     clearTimeout(timer);
@@ -36,7 +38,7 @@ export async function open(screen) {
     const latest = await api("/api/setup").catch(() => state);
     if (closed) return;
     if (!latest) return screen.close();
-    fill(meters, latest.trouble ? h("p", { class: "notice" }, latest.trouble) : latest.meters.map(meter));
+    fill(meters, latest.trouble ? h("p", { class: "outcome" }, latest.trouble) : latest.meters.map(meter));
     timer = setTimeout(poll, POLL_MS);
   }
 
@@ -158,5 +160,5 @@ function stepper(chosen, key, label, least, most, step) {
   };
   const less = button("−", nudge(-step), { "aria-label": `${label}: less` });
   const more = button("+", nudge(step), { "aria-label": `${label}: more` });
-  return h("div", { class: "row stepper" }, h("span", { class: "grow" }, label), less, shown, more);
+  return h("div", { class: "row length" }, h("span", { class: "grow" }, label), less, shown, more);
 }

@@ -57,6 +57,15 @@ def test_a_damaged_rig_is_kept_aside_and_the_last_good_one_used(rigs, file):
     assert rigs.add(sized(16), "set-up").number == 3
 
 
+def test_the_first_releases_layout_still_opens(tmp_path):
+    for name, die_mm in (("0001", 14), ("0002", 15)):
+        sized(die_mm).save(tmp_path / name)
+        (tmp_path / name / "why.txt").write_text("2026-12-25 13:00\nset-up\n")
+    (tmp_path / "current").write_text("1\n")
+
+    assert in_use(Rigs(tmp_path)) == 14 and Rigs(tmp_path).current().made == "2026-12-25 13:00"
+
+
 def test_nobody_rolls_back_onto_a_damaged_rig(rigs):
     (rigs.all()[0].folder / "rig.json").write_text("{")
     with pytest.raises(BadInputError, match="damaged"):

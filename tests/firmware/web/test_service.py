@@ -84,7 +84,7 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         owner.sees("Listen for the voice")
         looks_right(page, "sound")
         owner.tap("Play the voice")
-        expect(page.locator(".notice.busy")).to_have_count(0)
+        expect(page.locator(".outcome.busy")).to_have_count(0)
         owner.tap("I hear it")
         for again, outcome in (("2469", "not the same"), ("2468", "Ready to play")):
             owner.tap("Choose a PIN", *"2468", "OK")
@@ -135,7 +135,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
         owner.tap("Thrown")
         owner.sees("Throw 2 of 3")
         with page.expect_response("**/api/setup/end"):
-            owner.tap("Back")
+            owner.tap("Leave")
 
         assert daemon.engine.reader is reader and Rigs(home.rigs).all() == []
 
@@ -160,7 +160,7 @@ def test_help_names_the_codes_and_does_its_jobs_with_no_pin(visit, monkeypatch, 
         bartender.tap("Restart")
         bartender.sees("restarted by hand", within="#toast")
 
-        bartender.tap("New dice", "Learn them")
+        bartender.tap("Learn new dice", "Learn them")
         bartender.sees("next three throws", within="#toast")
         assert not daemon.engine.reader.settled
 

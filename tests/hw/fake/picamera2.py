@@ -94,10 +94,17 @@ class Picamera2:
         self.noise = np.random.default_rng(0)
         Picamera2.last = self
 
-    def create_video_configuration(self, main=None, lores=None, buffer_count=6, sensor=None):
+    def create_video_configuration(
+        self, main=None, lores=None, buffer_count=6, sensor=None, colour_space=None
+    ):
         main = checked(main or {}, {"format": "XBGR8888", "size": (1280, 720)})
         lores = lores and checked(lores, {"format": "YUV420", "size": main["size"]})
-        return {"main": main, "lores": lores, "buffer_count": buffer_count, "sensor": sensor or {}}
+        rest = {
+            "buffer_count": buffer_count,
+            "sensor": sensor or {},
+            "colour_space": colour_space or "Rec709",
+        }
+        return {"main": main, "lores": lores, **rest}
 
     def configure(self, config):
         if self.started:
@@ -160,6 +167,8 @@ class Picamera2:
         width, height = self.config["lores"]["size"]
         noise = np.random.default_rng(0) if now["fault"] == "frozen" else self.noise
         small = np.clip(110 * gathered ** (1 / 2.2) + noise.integers(-2, 3, (height, width)), 0, 255)
+        if self.config["colour_space"] != "sYCC":
+            small = 16 + small * 219 / 255
         self.lent += 1
         return Request(self, metadata, small)
 
