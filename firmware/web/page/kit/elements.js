@@ -26,6 +26,7 @@ export function patch(element, ...children) {
   wanted.forEach((child, index) => {
     const old = element.children[index];
     if (!old) element.append(child);
+    else if (old.localName === "ol" && child.localName === "ol") patch(old, [...child.children]);
     else if (!old.isEqualNode(child)) old.replaceWith(child);
   });
   while (element.children.length > wanted.length) element.lastChild.remove();
