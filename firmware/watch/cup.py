@@ -8,6 +8,8 @@ import numpy as np
 
 from firmware.watch.motion import Glimpse, Grid
 
+Slopes = tuple[Grid, Grid]
+
 # The radius of a cup's base as it appears against the mat, which it stands about 90 mm above.
 RADIUS_MM = (28, 66)
 ROUND = 0.5  # Cups in a hand score about 0.75, and fists up to 0.4.
@@ -49,33 +51,48 @@ def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_m
     if circles is None:
         return []
     slopes = _slopes(part)
-    fits = []
-    for x, y, _ in circles[0, :CANDIDATES]:
-        # A cup shows several rings (seam, base, lip), and Hough's radius may fall between them.
-        rings = np.array([(x, y, radius) for radius in range(least, most + 1)])
-        fits.append(_best_fit(slopes, rings[_roundness(slopes, rings).argmax()]))
+    radii = np.arange(least, most + 1)
+    fits = [_fit(slopes, x, y, radii) for x, y, _ in circles[0, :CANDIDATES]]
     fits.sort(key=lambda fit: -fit[0])
     return [Cup(x + left, y + top, radius, glimpse) for score, (x, y, radius) in fits if score > ROUND]
 
 
-def _slopes(tone: Grid) -> tuple[Grid, Grid]:
+def _slopes(tone: Grid) -> Slopes:
     across, down = cv2.spatialGradient(tone)
     return across, down
 
 
-def _best_fit(slopes: tuple[Grid, Grid], circle: Grid) -> tuple[float, Grid]:
+def _fit(slopes: Slopes, x: float, y: float, radii: Grid) -> tuple[float, Grid]:
+    """Hough's centre is some pixels out. The edges of a cup's rings (seam, base, lip) all point at the true one."""
+    for _ in range(3):
+        xs, ys, across, down, following = _sample(slopes, _rings(x, y, radii))
+        weight = np.maximum(following, 0) / (across**2 + down**2 + 1)
+        lines = np.stack([down.ravel(), -across.ravel()])
+        weighted = lines * weight.ravel()
+        miss = (down * (xs - x) - across * (ys - y)).ravel()
+        step = np.linalg.solve(weighted @ lines.T + np.eye(2), weighted @ miss)
+        x, y = x + step[0], y + step[1]
+    rings = _rings(x, y, radii)
+    return _best_fit(slopes, rings[_sample(slopes, rings)[-1].mean(axis=1).argmax()])
+
+
+def _rings(x: float, y: float, radii: Grid) -> Grid:
+    return np.column_stack([np.full(len(radii), x), np.full(len(radii), y), radii])
+
+
+def _best_fit(slopes: Slopes, circle: Grid) -> tuple[float, Grid]:
+    """Roundness is 1 if edges follow the circle all the way round, and about 0 if they lie anyhow."""
     circles = circle + _NUDGES
-    scores = _roundness(slopes, circles)
-    return float(scores.max()), circles[scores.argmax()]
+    roundness = _sample(slopes, circles)[-1].mean(axis=1)
+    return float(roundness.max()), circles[roundness.argmax()]
 
 
-def _roundness(slopes: tuple[Grid, Grid], circles: Grid) -> Grid:
-    """For each circle: 1 if edges follow it all the way round, about 0 if they lie anyhow."""
+def _sample(slopes: Slopes, circles: Grid) -> tuple[Grid, Grid, Grid, Grid, Grid]:
+    """Points round each circle: x, y, the slope across and down, and how well the edge there follows it."""
     height, width = slopes[0].shape
     xs = np.clip(np.rint(circles[:, :1] + circles[:, 2:] * _COS), 0, width - 1).astype(int)
     ys = np.clip(np.rint(circles[:, 1:2] + circles[:, 2:] * _SIN), 0, height - 1).astype(int)
     across, down = (slope[ys, xs].astype(np.float32) for slope in slopes)
     outward, sideways = across * _COS + down * _SIN, down * _COS - across * _SIN
-    following = np.clip((outward**2 - 3 * sideways**2) / (across**2 + down**2 + FAINT_EDGE**2), -0.5, 1)
-    scores: Grid = following.mean(axis=1)
-    return scores
+    following = (outward**2 - 3 * sideways**2) / (across**2 + down**2 + FAINT_EDGE**2)
+    return xs, ys, across, down, np.maximum(following, -0.5)

@@ -72,8 +72,8 @@ class Layout:
     @property
     def settled(self) -> bool:
         return (
-            (self.best.reading.verdict != "unsure" and self._votes.total() > 1) or self._votes.total() >= LOOKS
-        )
+            self.best.reading.verdict != "unsure" and self._votes.total() > 1
+        ) or self._votes.total() >= LOOKS
 
     @property
     def real(self) -> bool:

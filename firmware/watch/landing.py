@@ -68,9 +68,11 @@ class Landing:
         self._before = [old for old in mat.lying if old.known_s <= (cup.seen.t_s if cup else look.t_s)]
         self._before_cup = motion.before((cup.seen.t_s if cup else look.t_s) - LOADING_S)
         self._farmable = mat.counted.copy()
-        self._first = self.best = self._sight(look)
-        self._rested_s = min((rested_since(die, motion) for die in self.best.thrown), default=look.t_s)
-        self._late = self._find_late(())
+        self._picked_up = list(mat.gone)
+        self.best = self._sight(look)
+        self._rested_s = math.inf
+        self._on_time: list[Die] = []
+        self._late = self._find_late()
         self._looks, self._looked_s = 1, look.t_s
         self._foul_repeated = False
         self._grabbed_s = math.inf
@@ -91,7 +93,7 @@ class Landing:
         self.best = replace(new, thrown=tuple(_weighed(die, old.thrown) for die in new.thrown))
         fouls = [sighting.foul_die.lie if sighting.foul_die else None for sighting in (old, self.best)]
         self._foul_repeated = fouls[0] == fouls[1] and len(old.dice) == len(new.dice)
-        self._late = self._late or self._find_late(self._first.thrown)
+        self._late = self._late or self._find_late()
 
     def has_lost_dice(self, look: Look) -> bool:
         return any(die.sure and not twin_of(die, look.dice) for die in self.best.thrown)
@@ -181,16 +183,18 @@ class Landing:
 
     def _as_it_stayed(self, die: Die, look: Look) -> Die | None:
         """The die, as surely as it was ever read, if it lay just so while the cup was down."""
-        spot = (die.x, die.y, die.size)
+        beside_cup = not (self.cup and self.cup.covers(die.x, die.y))
         for old in self._before:
-            beside_cup = not (self.cup and self.cup.covers(die.x, die.y))
-            if twin_of(die, [old.die]) and (
-                beside_cup or looks_alike(look.glimpse.detail, old.detail, *spot)
-            ):
+            if twin_of(die, [old.die]) and (beside_cup or old.shows_in(look.glimpse)):
                 return die if die.sure or not old.die.sure else old.die
-        if self.cup and looks_alike(look.glimpse.detail, self.cup.seen.detail, *spot):
+        if not self.cup:
+            return None
+        # It may only have seemed to be picked up, under a hand of the mat's own shade.
+        if beside_cup and twin_of(die, self._picked_up):
             return die
-        return None
+        outside_rim = math.hypot(die.x - self.cup.x, die.y - self.cup.y) > self.cup.radius
+        shown = looks_alike(look.glimpse.detail, self.cup.seen.detail, die.x, die.y, die.size)
+        return die if outside_rim and shown else None
 
     def _was_hidden_beside_cup(self, die: Die) -> bool:
         """A farm slid aside in the last moment may have been under the thrower's arm."""
@@ -201,26 +205,23 @@ class Landing:
         )
         return slid or not self._mat.is_bare(die, self.cup.seen, self._mat.empty)
 
-    def _find_late(self, on_time: tuple[Die, ...]) -> Die | None:
+    def _find_late(self) -> Die | None:
         """A die that rolled out, or turned up away from the cup, well after the others had stopped."""
-        if self.tossed or not self._first.look.resting:
-            return None
-        unmoved = [twin_of(die, on_time) for die in self.best.thrown]
-        knocked = faces_of(die for die in on_time if die not in unmoved)
-        for die, twin in zip(self.best.thrown, unmoved, strict=True):
-            rested_s = rested_since(die, self._motion)
-            if (
-                twin
-                or knocked[die.face]
-                or die not in self.best.look.resting
-                or rested_s < self._rested_s + LATE_S
-            ):
-                continue
-            out_s = rolled_since(die, self._motion)
-            if out_s is None and on_time and self.cup and not self.cup.covers(die.x, die.y):
-                out_s = rested_s
-            if out_s is not None and out_s > self._rested_s + LATE_S:
-                return die
+        thrown = [die for die in self.best.thrown if not twin_of(die, self._on_time)]
+        rests = {
+            die: rested_since(die, self._motion) for die in thrown if twin_of(die, self.best.look.resting)
+        }
+        self._rested_s = min(self._rested_s, *rests.values(), math.inf)
+        in_time_s = self._rested_s + LATE_S
+        knocked = faces_of(die for die in self._on_time if not twin_of(die, self.best.thrown))
+        for die, rested_s in rests.items():
+            if rested_s <= in_time_s:
+                self._on_time.append(die)
+            elif not knocked[die.face]:
+                out_s = rolled_since(die, self._motion)
+                astray = self.cup is not None and not self.cup.covers(die.x, die.y)
+                if astray if out_s is None else out_s > in_time_s:
+                    return die
         return None
 
 

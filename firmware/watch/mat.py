@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, looks_alike
 from vision import Die
@@ -11,6 +13,7 @@ DICE = 5
 NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
 LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
 HAND_CELLS = 20
+SHADOW = 22  # In tone: a change of brightness by about a third.
 HIDDEN_S = 2.0
 STRANGER_S = 1.5
 
@@ -20,17 +23,17 @@ class Lying:
     """A die, how it looked when last read, and the time from which it is an old acquaintance."""
 
     die: Die
-    detail: Grid
+    seen: Glimpse
     known_s: float
 
     def shows_in(self, glimpse: Glimpse) -> bool:
-        return looks_alike(self.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
+        return looks_alike(self.seen.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
 
 
 class Mat:
     """A die that is merely out of sight, under a hand or the cup, still lies here."""
 
-    def __init__(self, motion: Motion, empty: Grid) -> None:
+    def __init__(self, motion: Motion, empty: Glimpse) -> None:
         self._motion = motion
         self.empty = empty
         self.lying: list[Lying] = []
@@ -48,7 +51,7 @@ class Mat:
 
     def count(self, look: Look, dice: tuple[Die, ...]) -> None:
         """These dice have been ruled on. Whatever happens to them from now on is handling."""
-        self.lying = [Lying(die, look.glimpse.detail, look.t_s) for die in dice]
+        self.lying = [Lying(die, look.glimpse, look.t_s) for die in dice]
         self.counted, self.gone = faces_of(dice), []
 
     def all_counted(self, look: Look) -> bool:
@@ -64,9 +67,9 @@ class Mat:
         hidden, lying = self.unseen(look), []
         for die in look.resting:
             if twin := twin_of(die, before):
-                lying.append(Lying(die if die.sure else twin, look.glimpse.detail, before[twin].known_s))
+                lying.append(Lying(die if die.sure else twin, look.glimpse, before[twin].known_s))
                 continue
-            lying.append(Lying(die, look.glimpse.detail, known_s))
+            lying.append(Lying(die, look.glimpse, known_s))
             slid = next((old for old in hidden if old.die.face == die.face), None)
             hidden = [old for old in hidden if old is not slid]
         hidden += [
@@ -97,19 +100,24 @@ class Mat:
         still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
         if still_s < STILL_S or lying.shows_in(now):
             return False
-        return still_s > HIDDEN_S or self.is_bare(die, now, lying.detail)
+        return still_s > HIDDEN_S or self.is_bare(die, now, lying.seen)
 
-    def is_bare(self, die: Die, glimpse: Glimpse, other: Grid) -> bool:
-        """Whether all round a die's place there is only mat, or what the `other` detail shows as well."""
-        return not around(self._strange(glimpse, other), die.x, die.y, NEARBY * die.size, CELL_PX).any()
+    def is_bare(self, die: Die, glimpse: Glimpse, other: Glimpse) -> bool:
+        """Whether all round a die's place there is only mat, or what the `other` frame shows as well."""
+        place = (die.x, die.y, NEARBY * die.size)
+        if around(self._strange(glimpse, other), *place, CELL_PX).any():
+            return False
+        # The middle of a forearm is as smooth as felt, but seldom of the same shade.
+        shade, *mat_shades = (np.median(around(g.tone, *place)) for g in (glimpse, other, self.empty))
+        return any(abs(shade - mat_shade) < SHADOW for mat_shade in mat_shades)
 
     def is_crowded(self, look: Look, earlier: Glimpse) -> bool:
         """Whether more has come into view than the dice. A glass that stood there before hides none."""
-        strange = self._strange(look.glimpse, earlier.detail)
+        strange = self._strange(look.glimpse, earlier)
         for die in look.dice:
             around(strange, die.x, die.y, 1.5 * die.size, CELL_PX)[:] = False
         return bool(strange.sum() > HAND_CELLS)
 
-    def _strange(self, glimpse: Glimpse, other: Grid) -> Grid:
-        strange: Grid = self._motion.differing(glimpse.detail, self.empty)
-        return strange & self._motion.differing(glimpse.detail, other)
+    def _strange(self, glimpse: Glimpse, other: Glimpse) -> Grid:
+        strange: Grid = self._motion.differing(glimpse.detail, self.empty.detail)
+        return strange & self._motion.differing(glimpse.detail, other.detail)

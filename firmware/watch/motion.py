@@ -35,19 +35,22 @@ class Glimpse:
     detail: Grid
     moving: Grid
 
+    @classmethod
+    def still(cls, t_s: float, small: Grid) -> "Glimpse":
+        tone = tone_of(small)
+        return cls(t_s, tone, detail_of(tone), np.zeros(by_cell(tone).shape, bool))
+
 
 class Motion:
     """Follows the small stream. Positions and distances are in its pixels."""
 
     def __init__(self, t_s: float, small: Grid) -> None:
-        tone = tone_of(small)
-        detail = detail_of(tone)
-        self._strength = strength_of(detail)
-        self.now = Glimpse(t_s, tone, detail, np.zeros(self._strength.shape, bool))
+        self.now = Glimpse.still(t_s, small)
+        self._strength = strength_of(self.now.detail)
         self.history = deque([self.now])
         self.moved_s = t_s
         self._cell_moved_s = np.full(self._strength.shape, t_s)
-        self._known = np.full_like(detail, FLAT)
+        self._known = np.full_like(small, FLAT)
         self._stirred = np.ones(self._strength.shape, bool)
         self._least = float(LEAST_CHANGE)
 

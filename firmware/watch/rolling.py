@@ -52,5 +52,5 @@ def loose_spots(glimpse: Glimpse, die_px: float) -> list[tuple[float, float]]:
     return [
         ((x + 0.5) * CELL_PX, (y + 0.5) * CELL_PX)
         for (_, _, width, height, area), (x, y) in zip(stats[1:], centres[1:], strict=True)
-        if max(width, height) <= LONGEST_STREAK * cells + side and area >= (side + cells / 2) ** 2
+        if max(width, height) <= LONGEST_STREAK * cells + side and area > side * side
     ]

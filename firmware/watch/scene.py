@@ -7,7 +7,7 @@ from firmware.throw import Context, SetAside, Throw
 from firmware.watch.landing import Call, Landing
 from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.mat import DICE, LOADING_S, Mat
-from firmware.watch.motion import Motion, detail_of, tone_of
+from firmware.watch.motion import Glimpse, Motion
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
 from firmware.watch.witnesses import Testimony, Witnesses
@@ -30,7 +30,7 @@ class Scene:
         px_per_mm = self._die_px / rig.die_mm
         self.motion = Motion(frame.t_s, frame.small)
         self.slam = Slam(self.motion, sensor, px_per_mm)
-        self._mat = Mat(self.motion, detail_of(tone_of(small_of(rig.empty))))
+        self._mat = Mat(self.motion, Glimpse.still(frame.t_s, small_of(rig.empty)))
         self._witnesses = Witnesses(self.motion, self._mat, sensor, px_per_mm)
         self.landing: Landing | None = None
         self._testimony = Testimony()
@@ -157,4 +157,4 @@ class Scene:
         self._empty_seen_s = frame.t_s
         self._reader.see_empty(frame.full())
         if (rig := self._reader.rig) and rig.empty is not self._rig.empty:
-            self._rig, self._mat.empty = rig, detail_of(tone_of(small_of(rig.empty)))
+            self._rig, self._mat.empty = rig, Glimpse.still(frame.t_s, small_of(rig.empty))

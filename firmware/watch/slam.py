@@ -61,7 +61,8 @@ class Slam:
 
     def uncovered(self, arrived: Grid, margin: float) -> bool:
         """Whether something rests, with room round it, where the cup has just been."""
-        if not (cup := self.lifted):
+        cup = self.lifted
+        if not cup or self._motion.now.t_s - self.lifted_s < STILL_S:
             return False
         inside = arrived.copy()
         inside[:] = False

@@ -11,13 +11,13 @@ from firmware.throw import Context
 from firmware.watch.cup import Cup, find_cups
 from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.mat import DICE, LOADING_S, Mat
-from firmware.watch.motion import Motion, looks_alike
-from firmware.watch.rolling import rolled_since
+from firmware.watch.motion import Glimpse, Motion
+from firmware.watch.rolling import rested_since, rolled_since
 from firmware.watch.sensor import Sensor
 from vision import Die
 
-SEARCH_S = 1.5
-SEARCH_FRAMES = 6
+SEARCH_S = 0.5
+SEARCH_FRAMES = 8
 HEARD_S = 8.0
 RIMLESS_THROWS = 3
 
@@ -92,15 +92,16 @@ class Witnesses:
 
         if last_cup and fits(last_cup):
             return last_cup
-        # A cup that is slammed and lifted in one movement never rests, but leaves a sharp frame or two.
-        earlier = [g for g in self._motion.history if max(since_s, now.t_s - SEARCH_S) < g.t_s < now.t_s]
-        xs, ys = [die.x for die in dice], [die.y for die in dice]
-        covering = [
-            g for g in earlier if not all(looks_alike(now.detail, g.detail, d.x, d.y, d.size) for d in dice)
-        ]
-        for glimpse in covering[:: -max(1, len(covering) // (2 * SEARCH_FRAMES))][:SEARCH_FRAMES]:
-            reach = 2 * dice[0].size
-            box = (min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+        xs, ys, reach = [die.x for die in dice], [die.y for die in dice], 2 * dice[0].size
+        box = (min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+        for glimpse in self._frames_before(dice, since_s):
             if cup := next(filter(fits, find_cups(glimpse, box, self._px_per_mm)), None):
                 return cup
         return None
+
+    def _frames_before(self, dice: list[Die], since_s: float) -> list[Glimpse]:
+        """A cup slammed and lifted in one movement never rests, but leaves a sharp frame or two."""
+        motion = self._motion
+        shown_s = sorted(rested_since(die, motion) for die in dice)[(len(dice) - 1) // 2]
+        frames = [g for g in motion.history if max(since_s, shown_s - SEARCH_S) < g.t_s < shown_s]
+        return sorted(frames, key=lambda glimpse: glimpse.moving.sum())[:SEARCH_FRAMES]

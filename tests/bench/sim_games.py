@@ -27,29 +27,32 @@ def play(seed, tell=print):
     rng = Random(seed)
     players, fps, dropped = NAMES[: rng.randint(2, 5)], rng.randint(10, 30), rng.choice((0, 0.05, 0.1))
     bar = Bar(seed, mounting=("cup", "mat", "none")[seed % 3])
-    game, tally, delays = Game(bar, players, seed), Counter(games=1), []
+    game, throws = Game(bar, players, seed), []
+    tally, delays = Counter(games=1), []
     with Engine(None, Reader(bar.rig())) as engine:
         engine.apply(Start(players))
         referee = Referee(engine, guessing=False)
         for shake in game.shakes():
-            calls = [line for frame, edges in bar.play(fps, dropped) for line in referee.see(frame, edges)]
-            outcome = judge(shake, calls)
-            tally.update(["throws", outcome])
-            if outcome != "right":
-                tell(f"seed {seed}, {fps} fps: {outcome}: {shake} called {calls}")
-            elif not shake.truth.foul:
-                delays.append(calls[0]["t"] - shake.truth.clear_s)
-            if outcome == "asked":
-                answer(engine, shake.truth)
-            elif outcome != "right":
-                return tally, delays
+            throws.append((shake, []))
+            for call in (line for frame, edges in bar.play(fps, dropped) for line in referee.see(frame, edges)):
+                lifted = [throw for throw in throws if throw[0].truth.lift_s <= call["t"]] or throws
+                lifted[-1][1].append(call)
+                if engine.snapshot.question:
+                    answer(engine, lifted[-1][0].truth)
         tally["results_right"] += referee.finish() == [{"event": "result", **game.state.result()}]
+    for shake, calls in throws:
+        outcome = judge(shake, calls)
+        tally.update(["throws", outcome])
+        if outcome != "right":
+            tell(f"seed {seed}, {fps} fps, {outcome}: {shake} was called {calls}")
+        elif not shake.truth.foul:
+            delays.append(calls[0]["t"] - shake.truth.clear_s)
     return tally, delays
 
 
 def judge(shake, calls):
     truth = shake.truth
-    if len(calls) != 1 or calls[0]["t"] < truth.lift_s:
+    if len(calls) != 1:
         return "doubled" if calls else "lost"
     (call,) = calls
     if call["foul"] == "unsure":
