@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from firmware.daemon import Daemon, running
+from firmware.daemon.daemon import Daemon, running
 from firmware.daemon.lock import holding
 from firmware.errors import BadInputError
 from firmware.home import Home

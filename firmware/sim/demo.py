@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from firmware.daemon import Daemon, running
+from firmware.daemon.daemon import Daemon, running
 from firmware.engine import Engine
 from firmware.home import Home
 from firmware.replay import Line, Referee

@@ -58,7 +58,10 @@ class LiveBar:
         return cv2.imencode(".jpg", self._bar.film.preview(self._tableau))[1].tobytes()
 
     def capture(self, timeout_s: float) -> Frame:
-        time.sleep(min(timeout_s, max(0, self._captured_s + 1 / FPS - time.monotonic())))
+        due_in_s = max(0, self._captured_s + 1 / FPS - time.monotonic())
+        time.sleep(min(timeout_s, due_in_s))
+        if due_in_s > timeout_s:
+            raise TimeoutError
         with self._lock:
             now_s = time.monotonic()
             self._script_s += min(now_s - self._captured_s, LONGEST_STEP_S)

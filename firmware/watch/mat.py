@@ -1,5 +1,6 @@
 """Remembers which dice lie on the mat between looks, and notices when they are picked up."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -40,6 +41,7 @@ class Mat:
         self.gone: list[Die] = []
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
+        self.cupped_s = -math.inf
 
     @property
     def dice(self) -> list[Die]:
@@ -80,6 +82,8 @@ class Mat:
     def follow(self, *, under_cup: list[Die]) -> None:
         """Lets go of the dice whose places are seen to be bare."""
         staying = []
+        if under_cup:
+            self.cupped_s = self._motion.now.t_s
         for lying in self.lying:
             if lying.die in under_cup or not self._is_gone(lying):
                 staying.append(lying)

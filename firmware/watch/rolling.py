@@ -10,9 +10,9 @@ from vision import Die
 
 # Lengths are in widths of a die.
 LONGEST_STREAK = 6
-LAST_HOP = 2.0
-TOP_SPEED = 40  # A second.
-LOST_S = 0.25
+HOP = 1.5
+TOP_SPEED, LAST_SPEED = 40, 12  # A second.
+LOST_S = 0.35
 
 
 def rested_since(die: Die, motion: Motion) -> float:
@@ -34,7 +34,7 @@ def rolled_since(die: Die, motion: Motion) -> float | None:
             continue
         if seen_s - glimpse.t_s > LOST_S:
             break
-        reach = LAST_HOP if seen_s == rested_s else LAST_HOP + TOP_SPEED * (seen_s - glimpse.t_s)
+        reach = HOP + (LAST_SPEED if seen_s == rested_s else TOP_SPEED) * (seen_s - glimpse.t_s)
         near = [(math.dist(spot, place), spot) for spot in loose_spots(glimpse, die.size)]
         if near and min(near)[0] < reach * die.size:
             place, seen_s = min(near)[1], glimpse.t_s

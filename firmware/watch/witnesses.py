@@ -19,6 +19,8 @@ from vision import Die
 SEARCH_S = 0.5
 SEARCH_FRAMES = 8
 HEARD_S = 8.0
+FLICK_S = 0.25
+DRAG_S = 1.2
 RIMLESS_THROWS = 3
 
 
@@ -51,34 +53,53 @@ class Witnesses:
         new = [die for die in look.dice if not twin_of(die, known)]
         if not new:
             return None
-        since_s = max(self._called_s, look.t_s - HEARD_S)
-        shaken, knocked = self._sensor.shaken_since(since_s), self._sensor.knocked_since(since_s)
-        moved = faces_of(new) <= faces_of(lying.die for lying in self._mat.unseen(look))
-        if context.opening and len(new) == 1 and not moved and rolled_since(new[0], self._motion):
-            return Testimony(tossed=True) if new[0] in look.resting else None
-        if not shaken and all(twin_of(die, self._mat.gone) for die in new):
+        if context.opening and len(new) == 1 and self._tumbled(new[0], look):
+            return Testimony(tossed=True)
+        if not self._shaken and all(twin_of(die, self._mat.gone) for die in new):
             return None
-        counted = self._mat.all_counted(look)
         if cup := self.cup_over(new, last_cup, self._called_s):
-            # The same faces from under the cup: it was parked on them, or dragged them, unless it was heard.
-            if (moved and not shaken) or (counted and self._sensor.trusted and not knocked):
-                return None
-            if self._called_s == -math.inf and cup.stands_in(self._first_glimpse):
-                return Testimony(cup, doubt="The cup was already down when the camera started.")
-            return Testimony(cup, tossed=context.opening and len(new) == 1)
-        if moved or context.opening or len(look.resting) < DICE or len(new) not in context.thrown_counts:
+            return self._with_rim(cup, new, look, context)
+        if len(self._mat.unseen(look)) >= len(new) or look.t_s - self._mat.emptied_s < LOADING_S:
             return None
-        if look.t_s - self._mat.emptied_s < LOADING_S or len(self._mat.unseen(look)) >= len(new):
+        if context.opening:
+            alone = len(new) == 1 and look.at_rest and not self._mat.all_counted(look)
+            return Testimony(tossed=True, doubt="This die was not seen to roll.") if alone else None
+        if len(look.resting) < DICE or len(new) not in context.thrown_counts:
             return None
-        return self._without_rim(shaken, knocked, counted)
+        return self._without_rim(look)
 
-    def _without_rim(self, shaken: bool, knocked: bool, counted: bool) -> Testimony | None:
+    @property
+    def _shaken(self) -> bool:
+        return self._sensor.shaken_since(max(self._called_s, self._motion.now.t_s - HEARD_S))
+
+    @property
+    def _sensor_denies(self) -> bool:
+        return self._sensor.trusted and not self._sensor.knocked_since(self._called_s)
+
+    def _tumbled(self, die: Die, look: Look) -> bool:
+        out_s = rolled_since(die, self._motion) if die in look.resting else None
+        # A die that is flicked along keeps its face, and soon stops.
+        flicked = any(lying.die.face == die.face for lying in self._mat.unseen(look))
+        return out_s is not None and not (flicked and rested_since(die, self._motion) - out_s < FLICK_S)
+
+    def _with_rim(self, cup: Cup, new: list[Die], look: Look, context: Context) -> Testimony | None:
+        """The same faces from under the cup: it was parked on them or dragged them, unless a shake was heard."""
+        mat = self._mat
+        parked_on = faces_of(old.die for old in mat.unseen(look) if cup.covers(old.die.x, old.die.y))
+        dragged = mat.all_counted(look) and (mat.cupped_s > cup.seen.t_s - DRAG_S or self._sensor_denies)
+        if not self._shaken and (dragged or faces_of(new) <= parked_on):
+            return None
+        if self._called_s == -math.inf and cup.stands_in(self._first_glimpse):
+            return Testimony(cup, doubt="The cup was already down when the camera started.")
+        return Testimony(cup, tossed=context.opening and len(new) == 1)
+
+    def _without_rim(self, look: Look) -> Testimony | None:
         """The right number of dice came back to the mat, by hand or from a cup whose rim was covered."""
         doubt = Testimony(doubt="These dice were not seen to come from the cup.")
-        if counted:
-            return doubt if shaken else None
-        denials = (self._rimless < RIMLESS_THROWS) + (self._sensor.trusted and not knocked)
-        if shaken or denials == 0:
+        if self._mat.all_counted(look):
+            return doubt if self._shaken else None
+        denials = (self._rimless < RIMLESS_THROWS) + self._sensor_denies
+        if self._shaken or denials == 0:
             return Testimony()
         return doubt if denials == 1 else None
 
