@@ -154,9 +154,10 @@ def _open() -> tuple[Any, str]:
             "no_driver", f"picamera2 does not load: {error}.", "Run the installer again."
         ) from error
     # Asking first tells absent from busy, which picamera2 raises alike. It lists webcams last.
-    cameras = [camera for camera in Picamera2.global_camera_info() if "/usb" not in camera["Id"]]
-    if not cameras:
-        raise DeviceError("absent", "No camera module is connected.", RESEAT)
+    cameras = Picamera2.global_camera_info()
+    if not cameras or "/usb" in cameras[0]["Id"]:
+        cure = f"{RESEAT} To use the webcam, set camera.kind to usb." if cameras else RESEAT
+        raise DeviceError("absent", "No camera module is connected.", cure)
     try:
         return Picamera2(0), cameras[0]["Model"]
     except RuntimeError as error:

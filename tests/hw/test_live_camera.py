@@ -24,7 +24,7 @@ class Bench:
         return self.children[-1]
 
     def clock(self):
-        self.now_s += 0.002
+        self.now_s += 0.02 if self.camera._repeating else 0.001
         return self.now_s
 
     def skip(self, seconds):

@@ -187,11 +187,11 @@ def scripted(camera, *turns):
 
 def test_calibrate_walks_the_wizards_steps_and_can_be_rolled_back(table, monkeypatch):
     engine, devices = table
-    steps = [460.0, "", STAGE.empty(), STAGE.empty(), *flats(), "s", "s", "", "1357"]
+    steps = [460.0, "", STAGE.empty(), flats()[0], *flats(), "s", "s", "", "1357"]
     monkeypatch.setattr(typer, "prompt", scripted(devices.camera, *steps))
     result = dicecup("calibrate", "--mat-mm", "400x300", "--die-mm", 16)
 
-    assert result.exit_code == 0 and "Throw 1 shows 0 dice" in result.stderr
+    assert result.exit_code == 0 and "Throw them again" in result.stderr
     assert read_settings(engine.home).owner.accepts("1357")
     assert engine.reader.rig.view.eye_mm[2] == pytest.approx(460, abs=2)
 
