@@ -18,7 +18,11 @@ export function board(state) {
   const out = seats.filter((seat) => !rows.includes(seat)).sort((a, b) => a.out - b.out);
   return [
     h("h2", null, fit("", stage(state))),
-    h("ol", null, rows.map((seat) => row(state, seat, rows.length <= ROOMY_SEATS, horses))),
+    h(
+      "ol",
+      null,
+      rows.map((seat) => row(state, seat, rows.length <= ROOMY_SEATS, horses)),
+    ),
     out.length > 0 && prose("already-out", familiar(`Out: ${out.map(({ name }) => name).join(", ")}`), 50),
   ];
 }
@@ -54,7 +58,9 @@ function chalked(hand, inWords) {
 }
 
 function horseshoes(horses) {
-  const shoes = Array.from({ length: HORSES_TO_LOSE }, (_, index) => h("i", { class: index < horses ? "on" : null }));
+  const shoes = Array.from({ length: HORSES_TO_LOSE }, (_, index) =>
+    h("i", { class: index < horses ? "on" : null }),
+  );
   return h("span", { class: "horses", role: "img", "aria-label": counted(horses, "horse") }, shoes);
 }
 
@@ -68,6 +74,10 @@ function houseNotice(house) {
   ];
   return [
     h("h2", null, fit("", "The game")),
-    h("ul", { class: "notice" }, lines.map((line) => line && h("li", null, fit("", line)))),
+    h(
+      "ul",
+      { class: "notice" },
+      lines.map((line) => line && h("li", null, fit("", line))),
+    ),
   ];
 }

@@ -44,7 +44,7 @@ export function pad(state) {
 
 export async function padKey(key) {
   if (key === "Backspace") rubOut();
-  if (!/^[1-6]$/.test(key)) return;
+  if (!/^[1-6]$/.test(key) || !now.state.turn) return;
   wanted = true;
   if (padIsOut(now.state)) await tapFace(Number(key));
 }
@@ -71,6 +71,9 @@ async function tapFace(face) {
 }
 
 async function callFoul() {
-  const foul = await choose("Which foul?", Object.entries(FOULS).map(([code, name]) => [name, code]));
+  const foul = await choose(
+    "Which foul?",
+    Object.entries(FOULS).map(([code, name]) => [name, code]),
+  );
   if (foul) await tapIn({ foul });
 }

@@ -7,7 +7,18 @@ import { oddsLine } from "./odds.js";
 import { capital, familiar, outcome, whoAndWhat } from "./words.js";
 
 // Rulings that get their name in lights, the greatest first.
-const MOMENTS = ["five_aces", "lost", "horse_apiece", "horse", "out", "tie", "horses", "starts", "toss_tie", "game"];
+const MOMENTS = [
+  "five_aces",
+  "lost",
+  "horse_apiece",
+  "horse",
+  "out",
+  "tie",
+  "horses",
+  "starts",
+  "toss_tie",
+  "game",
+];
 const AMENDS = ["corrected", "undone", "redone"];
 
 export function call(state) {
@@ -23,7 +34,8 @@ export function call(state) {
   return h("div", { class: "call" }, headline, footnote(state, reason), oddsLine(state));
 }
 
-function moments({ loser, throws, mark }, latest) {
+function moments({ countdown, turn, loser, throws, mark }, latest) {
+  if (countdown) return [{ kind: "standing", call: `Does ${turn.player} stand?` }];
   const events = MOMENTS.flatMap((kind) => latest.filter((event) => event.kind === kind));
   if (events.length) return events;
   if (loser) return [{ kind: "lost", call: `${loser} buys` }];
@@ -51,8 +63,7 @@ function plainCall(shown, latest) {
   const ended = latest.findLast(({ kind }) => kind === "turn");
   const told = ended?.throw === null ? { ...ended, status: "counted" } : shown;
   if (!told) return null;
-  const words = told.tossed && told.status === "counted" ? `A ${told.thrown[0].face}` : outcome(told);
-  return [fit("hand", capital(words)), told.player && fit("whose", familiar(`for ${told.player}`))];
+  return [fit("hand", capital(outcome(told))), told.player && fit("whose", familiar(`for ${told.player}`))];
 }
 
 function footnote(state, reason) {
@@ -64,19 +75,27 @@ function footnote(state, reason) {
       countdown && ticking(countdown),
       advice.kind === "put_back" && diceRow([], advice.dice),
       prose("", familiar(advice.text)),
-      advice.otherwise && commandButton(familiar(advice.otherwise.label), advice.otherwise.command, { kind: "primary" }),
+      advice.otherwise &&
+        commandButton(familiar(advice.otherwise.label), advice.otherwise.command, { kind: "primary" }),
     );
   }
   const hint = farmHint(state);
   if (hint) return h("div", { class: "footnote advice" }, prose("", hint));
-  const more = changes.length > 1 && button("What changed", () => showChanges(changes), { "data-changes": changes });
+  const more =
+    changes.length > 1 && button("What changed", () => showChanges(changes), { "data-changes": changes });
   return h("div", { class: "footnote" }, reason && prose("", familiar(reason)), more);
 }
 
 function showChanges(changes) {
   const build = (screen) => {
     screen.title("What the correction changed");
-    screen.show(h("ol", { class: "list" }, changes.map((change) => h("li", { class: "card" }, change))));
+    screen.show(
+      h(
+        "ol",
+        { class: "list" },
+        changes.map((change) => h("li", { class: "card" }, change)),
+      ),
+    );
   };
   openScreen(build, { yields: true });
 }

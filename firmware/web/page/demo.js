@@ -1,7 +1,18 @@
 // The demo's panel. It only tells the simulated hands what to do: the referee sees the result through the camera.
 import { diceRow } from "./dice.js";
 import { farmFaces, farming } from "./farm.js";
-import { api, atTheTable, button, choose, closeScreens, complain, fill, h, openScreen, patch } from "./kit.js";
+import {
+  api,
+  atTheTable,
+  button,
+  choose,
+  closeScreens,
+  complain,
+  fill,
+  h,
+  openScreen,
+  patch,
+} from "./kit.js";
 import { follow, now } from "./link.js";
 import { FOULS, capital, foulName } from "./words.js";
 
@@ -9,7 +20,12 @@ const FRAME_MS = 70;
 
 const camera = h("img", { class: "live", alt: "The simulated camera", src: "/api/demo/camera.jpg" });
 const controls = h("div", { class: "controls" });
-const chooser = h("input", { type: "file", accept: "image/*", hidden: true, onchange: () => readPhoto(chooser.files[0]) });
+const chooser = h("input", {
+  type: "file",
+  accept: "image/*",
+  hidden: true,
+  onchange: () => readPhoto(chooser.files[0]),
+});
 let bar = { busy: false, fouls: [], nuisances: [] };
 let watching = false;
 
@@ -31,7 +47,10 @@ function draw(state) {
   patch(
     controls,
     h("p", null, hint(state)),
-    button([state.phase === "toss" ? "Toss" : "Throw", h("small", null, "space bar")], () => throwDice(), { kind: "primary", disabled }),
+    button([state.phase === "toss" ? "Toss" : "Throw", h("small", null, "space bar")], () => throwDice(), {
+      kind: "primary",
+      disabled,
+    }),
     button("Throw a foul", throwFoul, { disabled: disabled || state.phase === "toss" }),
     button("Be a nuisance", beNuisance, { disabled }),
     button("Read my photo", () => chooser.click()),
@@ -89,11 +108,19 @@ function readPhoto(file) {
   const build = async (screen) => {
     screen.title("Your photo");
     screen.show(h("p", { class: "large" }, "Reading…"));
-    const { faces, verdict, reason, picture } = await api(`/api/demo/photo?name=${encodeURIComponent(file.name)}`, file);
+    const { faces, verdict, reason, picture } = await api(
+      `/api/demo/photo?name=${encodeURIComponent(file.name)}`,
+      file,
+    );
     const ruling = verdict === "fair" ? "Fair" : (foulName(verdict) ?? capital(verdict));
     screen.show(
       h("img", { class: "whole", src: picture, alt: "Your photo, with each die marked" }),
-      h("div", { class: "card row" }, diceRow(faces), h("p", { class: "grow" }, h("b", null, `${ruling}. `), reason)),
+      h(
+        "div",
+        { class: "card row" },
+        diceRow(faces),
+        h("p", { class: "grow" }, h("b", null, `${ruling}. `), reason),
+      ),
     );
   };
   openScreen(build);

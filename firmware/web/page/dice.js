@@ -8,16 +8,34 @@ const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 
 
 /** Face 0 is a die that has not been thrown or read. */
 export function die(face, kind = "") {
-  const pips = PIPS[face].map((cell) => h("i", { "--row": Math.floor(cell / 3) + 1, "--column": (cell % 3) + 1 }));
+  const pips = PIPS[face].map((cell) =>
+    h("i", { "--row": Math.floor(cell / 3) + 1, "--column": (cell % 3) + 1 }),
+  );
   return h("span", { class: `die ${kind}`, "data-face": face, role: "img", "aria-label": NAMES[face] }, pips);
 }
 
 /** A small row, as in a list of throws: the farm first, set apart. */
 export function diceRow(thrown, kept = []) {
-  return h("span", { class: "dice-row" }, kept.map((face) => die(face, "farmed")), thrown.map((face) => die(face)));
+  return h(
+    "span",
+    { class: "dice-row" },
+    kept.map((face) => die(face, "farmed")),
+    thrown.map((face) => die(face)),
+  );
 }
 
 export const facesOf = (dice) => dice.map(({ face }) => face);
+export const throwRow = ({ thrown, kept }) => diceRow(facesOf(thrown), facesOf(kept));
+
+/** The faces of a throw by their places: the kept dice, then the thrown ones. */
+export const allFaces = ({ kept, thrown }) => facesOf([...kept, ...thrown]);
+
+/** The places of the `wanted` faces in a throw, each die used once. */
+export function placesOf(wanted, shown) {
+  const left = [...wanted];
+  const take = (face) => left.includes(face) && left.splice(left.indexOf(face), 1);
+  return new Set(allFaces(shown).flatMap((face, place) => (take(face) ? [place] : [])));
+}
 
 /** The six faces, to pick one from. */
 export function facePad(onPick, attributes, ...more) {

@@ -1,6 +1,6 @@
 // Which dice on the felt are farmed. With no real dice to set aside, in the demo or by hand, they are tapped.
 import { byHand } from "./by-hand.js";
-import { facesOf } from "./dice.js";
+import { allFaces, facesOf, placesOf } from "./dice.js";
 import { now, redraw } from "./link.js";
 
 let tapped = { on: null, places: null };
@@ -11,19 +11,18 @@ export function lying({ turn, held, throws, showing }) {
 }
 
 export const isFouled = ({ turn, hold, showing }) => Boolean(turn && !hold && showing?.status === "foul");
-export const farming = (state) => Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
+export const farming = (state) =>
+  Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
 
-const facesLying = (state) => facesOf([...lying(state).kept, ...lying(state).thrown]);
+const facesLying = (state) => allFaces(lying(state));
 const identity = (state) => `${lying(state).id}: ${facesLying(state)}`;
 
-/** The places of the farmed dice, counting those kept and then those thrown. */
+/** The places of the farmed dice. */
 export function farmed(state) {
   if (farming(state) && tapped.on === identity(state)) return tapped.places;
   const midTurn = state.turn?.shakes > 0 && !state.held.length;
   const seen = state.advice?.kind === "farm" ? state.advice.dice : null;
-  const wanted = [...(midTurn ? (seen ?? state.turn.farm) : facesOf(lying(state).kept))];
-  const take = (face) => wanted.includes(face) && wanted.splice(wanted.indexOf(face), 1);
-  return new Set(facesLying(state).flatMap((face, place) => (take(face) ? [place] : [])));
+  return placesOf(midTurn ? (seen ?? state.turn.farm) : facesOf(lying(state).kept), lying(state));
 }
 
 export function toggleFarm(place) {
@@ -39,10 +38,14 @@ export function farmFaces(state) {
   return [...farmed(state)].map((place) => facesLying(state)[place]).sort();
 }
 
-export const farmIsLegal = (state) => !farming(state) || state.turn.farms.some((farm) => `${farm}` === `${farmFaces(state)}`);
+export const farmIsLegal = (state) =>
+  !farming(state) || state.turn.farms.some((farm) => `${farm}` === `${farmFaces(state)}`);
 
 export function farmHint(state) {
   if (farmIsLegal(state)) return null;
-  const needs = state.house.ace_needed === "yes" ? "an ace and at most one other number" : "aces and at most one other number";
+  const needs =
+    state.house.ace_needed === "yes"
+      ? "an ace and at most one other number"
+      : "aces and at most one other number";
   return `That is not a farm: keep ${needs}, four dice at most.${state.house.farm === "locked" ? " Farmed dice stay." : ""}`;
 }

@@ -1,5 +1,5 @@
 // Throws that were seen while no game was counting.
-import { diceRow, facesOf } from "./dice.js";
+import { throwRow } from "./dice.js";
 import { button, h, openScreen } from "./kit.js";
 import { openLineUp } from "./line-up.js";
 import { commandButton, keepDrawn } from "./link.js";
@@ -9,12 +9,12 @@ export function openHeld() {
     screen.title("Count from which throw?");
     keepDrawn(screen, (state) => {
       if (!state.held.length) return screen.close();
-      const row = ({ id, thrown, kept }, index) =>
+      const row = (shown, index) =>
         h(
           "li",
           { class: "card row" },
-          h("span", { class: "grow" }, `${index + 1}. `, diceRow(facesOf(thrown), facesOf(kept))),
-          ways(state, id),
+          h("span", { class: "grow" }, `${index + 1}. `, throwRow(shown)),
+          ways(state, shown.id),
         );
       screen.show(h("ol", { class: "list" }, state.held.map(row)));
     });

@@ -2,11 +2,7 @@
 import { diceRow } from "./dice.js";
 import { api, button, h, openScreen, toast, unlock } from "./kit.js";
 import { now } from "./link.js";
-import { listed, purchase } from "./words.js";
-
-// The daemon gives the bar's own time; reading it as UTC keeps the browser's zone out of it.
-const when = (ended) =>
-  new Date(`${ended.slice(0, 19)}Z`).toLocaleString("en-US", { timeZone: "UTC", dateStyle: "medium", timeStyle: "short" });
+import { barTime, listed, purchase } from "./words.js";
 
 export async function open(screen) {
   const list = h("div", { class: "list" });
@@ -20,26 +16,39 @@ export async function open(screen) {
   }
   screen.title("Past games");
   await showMore();
-  if (list.children.length) screen.actions(exporter("All games as CSV", "/api/games.csv", "dicecup-games.csv", {}));
+  if (list.children.length)
+    screen.actions(exporter("All games as CSV", "/api/games.csv", "dicecup-games.csv", {}));
 }
 
 function summary({ game, ended, players, loser }) {
-  const words = [`${loser} bought`, h("small", null, `${when(ended)} · ${listed(players)}`)];
-  return button(words, () => openScreen((screen) => oneGame(screen, game), { yields: true }), { kind: "quiet entry" });
+  const words = [`${loser} bought`, h("small", null, `${barTime(ended)} · ${listed(players)}`)];
+  return button(words, () => openScreen((screen) => oneGame(screen, game), { yields: true }), {
+    kind: "quiet entry",
+  });
 }
 
 async function oneGame(screen, game) {
   const { summary, steps } = await api(`/api/games/${game}`);
-  screen.title(when(summary.ended));
-  screen.show(h("p", { class: "large" }, summary.buys.map(purchase).join(" ")), h("ol", { class: "list" }, steps.map(step)));
-  screen.actions(exporter("Transcript", `/api/games/${game}/transcript.txt`, `dicecup-game-${game}.txt`, { game }));
+  screen.title(barTime(summary.ended));
+  screen.show(
+    h("p", { class: "large" }, summary.buys.map(purchase).join(" ")),
+    h("ol", { class: "list" }, steps.map(step)),
+  );
+  screen.actions(
+    exporter("Transcript", `/api/games/${game}/transcript.txt`, `dicecup-game-${game}.txt`, { game }),
+  );
 }
 
 function step({ player, kind, kept, thrown, text, calls, picture }) {
   return h(
     "li",
     { class: "card row" },
-    h("span", { class: "grow" }, player && h("b", null, `${player}: `), kind === "throw" && !calls ? "tossed" : calls || text),
+    h(
+      "span",
+      { class: "grow" },
+      player && h("b", null, `${player}: `),
+      kind === "throw" && !calls ? "tossed" : calls || text,
+    ),
     thrown.length > 0 && diceRow(thrown, kept),
     picture && button("Photo", () => showPhoto(picture), { kind: "quiet" }),
   );
@@ -49,7 +58,9 @@ async function showPhoto(picture) {
   if (!(await api(`/api/pictures/${picture}`))) return toast("That photo is no longer kept.");
   openScreen((screen) => {
     screen.title("The throw");
-    screen.show(h("img", { class: "whole", src: `/api/pictures/${picture}/photo.jpg`, alt: "The dice as they lay" }));
+    screen.show(
+      h("img", { class: "whole", src: `/api/pictures/${picture}/photo.jpg`, alt: "The dice as they lay" }),
+    );
   });
 }
 

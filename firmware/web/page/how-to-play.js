@@ -5,8 +5,13 @@ import { now } from "./link.js";
 
 export function open(screen) {
   const { house } = now.state;
-  const step = (title, text, dice) => h("li", { class: "card" }, h("h2", null, title, dice), h("p", null, text));
-  const flops = { 2: "One shake each.", 3: "One shake each; up to three with three left.", all: "Up to three shakes each." };
+  const step = (title, text, dice) =>
+    h("li", { class: "card" }, h("h2", null, title, dice), h("p", null, text));
+  const flops = {
+    2: "One shake each.",
+    3: "One shake each; up to three with three left.",
+    all: "Up to three shakes each.",
+  };
   screen.title("How to play");
   screen.show(
     h(

@@ -1,5 +1,17 @@
 // The toolkit that every screen is built from.
-export { api, unlock } from "./kit/api.js";
+export { api, lockOnLeaving, unlock } from "./kit/api.js";
 export { askPin, askText, choose, confirm } from "./kit/ask.js";
-export { Refusal, button, complain, fill, fit, h, livePicture, patch, prose, script, toast } from "./kit/elements.js";
+export {
+  Refusal,
+  button,
+  complain,
+  fill,
+  fit,
+  h,
+  livePicture,
+  patch,
+  prose,
+  script,
+  toast,
+} from "./kit/elements.js";
 export { atTheTable, closeScreens, openScreen } from "./kit/screens.js";

@@ -1,6 +1,6 @@
 // Who is playing. Nobody needs a name: Go is the only tap that this screen asks for.
-import { api, askText, button, closeScreens, fit, h, openScreen } from "./kit.js";
-import { send } from "./link.js";
+import { api, askText, button, fit, h, openScreen } from "./kit.js";
+import { sendAndShow } from "./link.js";
 
 export const MOST_PLAYERS = 12;
 const FEWEST_PLAYERS = 2;
@@ -36,14 +36,21 @@ export function openLineUp(names, countFrom = null) {
       else if (names.length < MOST_PLAYERS) names.push(name);
     }
 
-    async function go() {
-      await send({ type: "start", players: names, count_from: countFrom });
-      closeScreens();
-    }
+    const go = () => sendAndShow({ type: "start", players: names, count_from: countFrom });
 
     function draw() {
-      const seat = (name, index) => button(fit("", name || `Player ${index + 1}`), change(() => rename(index)), { kind: name ? null : "quiet" });
-      const regular = (name) => button(knownAs(name), change(() => sit(name)), { pressed: names.includes(name) });
+      const seat = (name, index) =>
+        button(
+          fit("", name || `Player ${index + 1}`),
+          change(() => rename(index)),
+          { kind: name ? null : "quiet" },
+        );
+      const regular = (name) =>
+        button(
+          knownAs(name),
+          change(() => sit(name)),
+          { pressed: names.includes(name) },
+        );
       screen.title(`${names.length} players`);
       screen.show(
         h("h2", null, "Seats, clockwise. Tap one to name it, or just go."),
@@ -52,8 +59,16 @@ export function openLineUp(names, countFrom = null) {
         h("div", { class: "row" }, known.map(regular)),
       );
       screen.actions(
-        button("One fewer", change(() => names.pop()), { repeats: true, disabled: names.length <= FEWEST_PLAYERS }),
-        button("One more", change(() => names.push("")), { repeats: true, disabled: names.length >= MOST_PLAYERS }),
+        button(
+          "One fewer",
+          change(() => names.pop()),
+          { repeats: true, disabled: names.length <= FEWEST_PLAYERS },
+        ),
+        button(
+          "One more",
+          change(() => names.push("")),
+          { repeats: true, disabled: names.length >= MOST_PLAYERS },
+        ),
         button("Go", go, { kind: "primary" }),
       );
     }

@@ -1,5 +1,5 @@
 // The line to the daemon: snapshots in, commands out.
-import { Refusal, button } from "./kit.js";
+import { Refusal, button, closeScreens } from "./kit.js";
 
 const RETRY_MS = 700;
 const OFFLINE = "There is no connection to the referee.";
@@ -51,6 +51,12 @@ export async function send(command) {
   socket.send(JSON.stringify({ command, revision: now.state.revision }));
   const error = await new Promise((settle) => awaited.push(settle));
   if (error) throw new Refusal(error);
+}
+
+/** Goes back to the table, to show what came of it. */
+export async function sendAndShow(command) {
+  await send(command);
+  closeScreens();
 }
 
 /** The command is part of the markup, so that `patch` never keeps a button whose meaning has changed. */

@@ -17,7 +17,10 @@ let offeredSetUp = false;
 let lastThrow;
 
 function draw(state) {
-  Object.assign(document.documentElement.dataset, { textSize: now.options.text_size, demo: now.options.demo });
+  Object.assign(document.documentElement.dataset, {
+    textSize: now.options.text_size,
+    demo: now.options.demo,
+  });
   Object.assign(part("table").dataset, { phase: state.phase, revision: state.revision });
   for (const [id, drawPart] of Object.entries(PARTS)) patch(part(id), drawPart(state));
   if (state.showing?.id > lastThrow) closeScreens((screen) => screen.yields);
@@ -54,12 +57,15 @@ function showConnection(online) {
 addEventListener("hashchange", openFromAddress);
 addEventListener("keydown", async (event) => {
   if (!started || !atTheTable() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const shortcut = document.querySelector(`#rail [aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`);
+  const shortcut = document.querySelector(
+    `#rail [aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`,
+  );
   if (shortcut) shortcut.click();
   else await padKey(event.key).catch(complain);
 });
 // A long press or a dropped file would open the browser's own menus and pages.
-for (const way of ["contextmenu", "dragover", "drop"]) addEventListener(way, (event) => event.preventDefault());
+for (const way of ["contextmenu", "dragover", "drop"])
+  addEventListener(way, (event) => event.preventDefault());
 
 // Text is measured to fit, so the fonts come first.
 await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));

@@ -21,5 +21,11 @@ export function openNamed(name) {
 export function open(screen) {
   const listed = Object.entries(SCREENS).filter(([, { label }]) => label);
   screen.title("Menu");
-  screen.show(h("div", { class: "tiles menu" }, listed.map(([name, { label }]) => button(label, () => openNamed(name)))));
+  screen.show(
+    h(
+      "div",
+      { class: "tiles menu" },
+      listed.map(([name, { label }]) => button(label, () => openNamed(name))),
+    ),
+  );
 }

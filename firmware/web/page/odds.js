@@ -10,7 +10,10 @@ export function oddsLine({ phase, revision }) {
   if (asked.revision !== revision) {
     const asking = (asked = { revision, odds: null });
     api("/api/odds")
-      .then((odds) => (asking.odds = odds), () => {})
+      .then(
+        (odds) => (asking.odds = odds),
+        () => {},
+      )
       .then(redraw);
   }
   // The blank keeps the line's place, so that the dice do not jump when it arrives.

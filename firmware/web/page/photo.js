@@ -14,7 +14,8 @@ function svg(tag, attributes, ...children) {
 export function photo(shown, onPick, place, picked) {
   const dice = [...shown.kept, ...shown.thrown];
   const key = JSON.stringify([shown.picture, dice, picked]);
-  if (kept.get(place)?.key !== key) kept.set(place, { key, element: frame(shown.picture, dice, picked, place) });
+  if (kept.get(place)?.key !== key)
+    kept.set(place, { key, element: frame(shown.picture, dice, picked, place) });
   return Object.assign(kept.get(place), { onPick }).element;
 }
 
@@ -25,7 +26,11 @@ function frame(picture, dice, picked, place) {
     const distances = dice.map(({ x, y, size }) => (size ? Math.hypot(x - tap.x, y - tap.y) : Infinity));
     return kept.get(place).onPick(Math.max(0, distances.indexOf(Math.min(...distances))));
   }
-  const element = button(null, pick, { kind: "photo", "aria-label": "Photo of the throw", "data-picture": picture });
+  const element = button(null, pick, {
+    kind: "photo",
+    "aria-label": "Photo of the throw",
+    "data-picture": picture,
+  });
   const gone = () => h("span", { class: "note" }, "The photo is no longer kept.");
   api(`/api/pictures/${picture}`)
     .then((crop) => (crop ? ringed(picture, crop, dice, picked) : gone()), gone)
@@ -45,7 +50,9 @@ function ringed(picture, { left, top, width, height }, dice, picked) {
   const ring = (die, index) => {
     const kind = index === picked ? "picked" : die.marked && "marked";
     const at = { cx: die.x, cy: die.y, r: die.size * 1.25 };
-    return kind && die.size > 0 && [svg("circle", { ...at, class: "edge" }), svg("circle", { ...at, class: kind })];
+    return (
+      kind && die.size > 0 && [svg("circle", { ...at, class: "edge" }), svg("circle", { ...at, class: kind })]
+    );
   };
   const image = svg("image", { href: `/api/pictures/${picture}/photo.jpg`, x: left, y: top, width, height });
   return svg("svg", { viewBox: `${x} ${y} ${wide} ${tall}` }, image, dice.map(ring));

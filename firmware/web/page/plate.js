@@ -19,7 +19,8 @@ const TROUBLE = {
 
 export function plate(state) {
   const { turn, mark, hold, question } = state;
-  const held = state.held.length > 0 && button(`Count ${counted(state.held.length, "held throw")}…`, openHeld);
+  const held =
+    state.held.length > 0 && button(`Count ${counted(state.held.length, "held throw")}…`, openHeld);
   if (question) return column("who", "Tap an answer", "Later throws wait: none is lost");
   if (!turn) {
     const words = state.buys.map(purchase).join(" ") || (held && "No game is on, so that was not counted.");
@@ -37,7 +38,8 @@ export function plate(state) {
 }
 
 const holders = ({ holders }) => (holders.length > 2 ? `${holders.length} are tied` : listed(holders));
-const column = (kind, big, little) => h("div", { class: kind }, fit("big", familiar(big)), fit("little", familiar(little)));
+const column = (kind, big, little) =>
+  h("div", { class: kind }, fit("big", familiar(big)), fit("little", familiar(little)));
 
 function toDo(state) {
   const { phase, turn, mark } = state;
@@ -60,7 +62,8 @@ function trouble(screen) {
     if (!banners.length) return screen.close();
     screen.show(banners.map(({ text }) => h("p", { class: "card" }, text)));
     screen.actions(
-      banners.some(({ code }) => code === "not_set_up") && button("Set up the camera", () => openNamed("setup")),
+      banners.some(({ code }) => code === "not_set_up") &&
+        button("Set up the camera", () => openNamed("setup")),
       button("Help", () => openNamed("help"), { kind: "primary" }),
     );
   });

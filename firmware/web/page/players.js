@@ -1,15 +1,10 @@
 // Comings and goings in the middle of a game.
-import { askText, button, choose, closeScreens, confirm, fit, h } from "./kit.js";
+import { askText, button, choose, confirm, fit, h } from "./kit.js";
 import { MOST_PLAYERS, knownAs, knownNames } from "./line-up.js";
-import { keepDrawn, now, send } from "./link.js";
+import { keepDrawn, now, send, sendAndShow } from "./link.js";
 
 const TYPE = Symbol("type a name");
 const present = ({ seats }) => seats.filter(({ left }) => !left);
-
-async function atTable(command) {
-  await send(command);
-  closeScreens();
-}
 
 export function open(screen) {
   screen.title("Players, clockwise");
@@ -25,8 +20,8 @@ export function open(screen) {
     );
     screen.actions(
       button("Abandon", abandon, { kind: "danger" }),
-      button(state.hold ? "Resume" : "Pause", () => atTable({ type: state.hold ? "resume" : "pause" })),
-      button("Skip this turn", () => atTable({ type: "skip" })),
+      button(state.hold ? "Resume" : "Pause", () => sendAndShow({ type: state.hold ? "resume" : "pause" })),
+      button("Skip this turn", () => sendAndShow({ type: "skip" })),
       button("Join", join, { disabled: !state.can_join || present(state).length >= MOST_PLAYERS }),
     );
   });
@@ -39,16 +34,26 @@ async function manage({ seat, name, out }) {
     ["Leave the game", () => leave(seat, name, out)],
     !out && ["Concede", () => giveUp("concede", seat, `${name} loses the game and buys.`)],
   ];
-  await (await choose(name, ways.filter(Boolean)))?.();
+  await (
+    await choose(name, ways.filter(Boolean))
+  )?.();
 }
 
 async function pickName(title, current = "") {
   const free = (await knownNames()).filter((name) => !present(now.state).some((seat) => seat.name === name));
-  const name = await choose(title, [["Type a name…", TYPE], ["No name", ""], ...free.map((one) => [knownAs(one), one])]);
+  const name = await choose(title, [
+    ["Type a name…", TYPE],
+    ["No name", ""],
+    ...free.map((one) => [knownAs(one), one]),
+  ]);
   return name === TYPE ? askText(title, current) : name;
 }
 
-const pickNeighbour = (title, seats) => choose(title, seats.map(({ seat, name }) => [`After ${name}`, seat]));
+const pickNeighbour = (title, seats) =>
+  choose(
+    title,
+    seats.map(({ seat, name }) => [`After ${name}`, seat]),
+  );
 
 async function rename(seat, current) {
   const name = await pickName("Who is it?", current);
@@ -58,24 +63,30 @@ async function rename(seat, current) {
 async function join() {
   const name = await pickName("Who is joining?");
   const after = name === null ? null : await pickNeighbour("Sitting where, clockwise?", present(now.state));
-  if (after !== null) await atTable({ type: "join", name, after });
+  if (after !== null) await sendAndShow({ type: "join", name, after });
 }
 
 async function move(mover, name) {
   const others = present(now.state).filter(({ seat }) => seat !== mover);
   const after = await pickNeighbour(`Where does ${name} sit, clockwise?`, others);
-  if (after !== null) await send({ type: "seats", seats: others.flatMap(({ seat }) => (seat === after ? [seat, mover] : seat)) });
+  if (after !== null)
+    await send({
+      type: "seats",
+      seats: others.flatMap(({ seat }) => (seat === after ? [seat, mover] : seat)),
+    });
 }
 
 function leave(seat, name, out) {
-  if (out || present(now.state).filter((one) => !one.out).length > 2) return atTable({ type: "leave", seat });
+  if (out || present(now.state).filter((one) => !one.out).length > 2)
+    return sendAndShow({ type: "leave", seat });
   return giveUp("leave", seat, `With two left, leaving is conceding: ${name} buys.`);
 }
 
 async function giveUp(type, seat, warning) {
-  if (await confirm(warning, "Concede")) await atTable({ type, seat });
+  if (await confirm(warning, "Concede")) await sendAndShow({ type, seat });
 }
 
 async function abandon() {
-  if (await confirm("The game ends with no loser. Undo brings it back.", "Abandon")) await atTable({ type: "abandon" });
+  if (await confirm("The game ends with no loser. Undo brings it back.", "Abandon"))
+    await sendAndShow({ type: "abandon" });
 }

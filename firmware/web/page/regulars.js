@@ -25,12 +25,16 @@ export async function open(screen) {
     }
     async function forget() {
       await unlock();
-      if (await confirm(`The name ${name} is wiped from every past game, for good.`, "Forget")) await change("forget", {});
+      if (await confirm(`The name ${name} is wiped from every past game, for good.`, "Forget"))
+        await change("forget", {});
     }
     const tally = h(
       "div",
       { class: "stepper" },
-      button("−", () => change("chips", { chips: chips - 1 }), { "aria-label": "Drink a chip", disabled: !chips }),
+      button("−", () => change("chips", { chips: chips - 1 }), {
+        "aria-label": "Drink a chip",
+        disabled: !chips,
+      }),
       h("output", null, counted(chips, "chip")),
       button("+", () => change("chips", { chips: chips + 1 }), { "aria-label": "Add a chip" }),
     );

@@ -1,13 +1,17 @@
 // The owner's settings. The daemon checks the PIN and every value; a change is saved as it is made.
-import { api, askPin, askText, button, choose, h, openScreen, toast, unlock } from "./kit.js";
+import { api, askPin, askText, button, choose, h, lockOnLeaving, openScreen, toast, unlock } from "./kit.js";
+import { openNamed } from "./menu.js";
+import { barTime, capital, onTheWall } from "./words.js";
 
 const VOLUME_STEP = 10;
 const NEARBY_ZONES = ["Chicago", "New_York", "Denver", "Los_Angeles"].map((city) => `America/${city}`);
-const YES_NO = [["Off", false], ["On", true]];
+const YES_NO = [
+  ["Off", false],
+  ["On", true],
+];
 
 export async function open(screen) {
   await unlock();
-  screen.onClose(() => api("/api/lock", {}).catch(() => {}));
   screen.title("Owner's settings");
   const pages = [
     ["House rules", houseRules],
@@ -22,8 +26,8 @@ export async function open(screen) {
       "div",
       { class: "tiles menu" },
       pages.map(([title, draw]) => button(title, () => openPage(title, draw))),
-      button("Set up the camera", async () => openScreen((await import("./setup.js")).open)),
-      button(has_pin ? "Change the PIN" : "Set a PIN", setPin),
+      button("Set up the camera", () => openNamed("setup")),
+      button(has_pin ? "Change the PIN" : "Set a PIN", () => setPin(screen)),
     ),
   );
 }
@@ -42,10 +46,16 @@ function openPage(title, draw) {
 }
 
 const setting = (title, ...controls) =>
-  h("div", { class: "card setting", role: "group", "aria-label": title }, h("h2", null, title), h("div", { class: "row" }, controls));
+  h(
+    "div",
+    { class: "card setting", role: "group", "aria-label": title },
+    h("h2", null, title),
+    h("div", { class: "row" }, controls),
+  );
 
 function oneOf(owner, title, key, choices) {
-  const pick = ([label, value]) => button(label, () => owner.set({ [key]: value }), { pressed: owner.get(key) === value });
+  const pick = ([label, value]) =>
+    button(label, () => owner.set({ [key]: value }), { pressed: owner.get(key) === value });
   return setting(title, choices.map(pick));
 }
 
@@ -63,10 +73,15 @@ function houseRules(owner) {
   const preset = ([name, house]) => {
     const changes = Object.entries(house).map(([key, value]) => [`house.${key}`, value]);
     const pressed = changes.every(([key, value]) => owner.get(key) === value);
-    return button(name[0].toUpperCase() + name.slice(1), () => owner.set(Object.fromEntries(changes)), { pressed });
+    return button(capital(name), () => owner.set(Object.fromEntries(changes)), { pressed });
   };
   const rule = ([key, { title, choices }]) =>
-    oneOf(owner, title, `house.${key}`, Object.entries(choices).map(([value, words]) => [words, value]));
+    oneOf(
+      owner,
+      title,
+      `house.${key}`,
+      Object.entries(choices).map(([value, words]) => [words, value]),
+    );
   return [
     h("p", null, "A change applies from the next game."),
     setting("Presets", Object.entries(owner.presets).map(preset)),
@@ -87,8 +102,15 @@ function theBar(owner) {
 
 function display(owner) {
   return [
-    oneOf(owner, "Text size", "display.text_size", [["Small", "small"], ["Medium", "medium"], ["Large", "large"]]),
-    oneOf(owner, "Call hands", "display.bar_code", [["“Three sixes”", false], ["“36 in two”", true]]),
+    oneOf(owner, "Text size", "display.text_size", [
+      ["Small", "small"],
+      ["Medium", "medium"],
+      ["Large", "large"],
+    ]),
+    oneOf(owner, "Call hands", "display.bar_code", [
+      ["“Three sixes”", false],
+      ["“36 in two”", true],
+    ]),
     oneOf(owner, "Odds and the best farm, in horses", "display.odds", YES_NO),
   ];
 }
@@ -98,11 +120,17 @@ function sound(owner) {
   const turn = (way) => owner.set({ "sound.volume": Math.max(0, Math.min(100, volume + way * VOLUME_STEP)) });
   async function pickDevice() {
     const devices = await api("/api/sound-devices");
-    const device = await choose("Sound device", devices.map(([name, words]) => [[words, h("small", null, name)], name]));
+    const device = await choose(
+      "Sound device",
+      devices.map(([name, words]) => [[words, h("small", null, name)], name]),
+    );
     if (device !== null) await owner.set({ "sound.device": device });
   }
   return [
-    oneOf(owner, "The voice", "sound.mute", [["Muted", true], ["On", false]]),
+    oneOf(owner, "The voice", "sound.mute", [
+      ["Muted", true],
+      ["On", false],
+    ]),
     setting("Volume", stepper("Volume", `${volume}%`, turn)),
     setting("Sound device", button(owner.get("sound.device"), pickDevice)),
   ];
@@ -113,23 +141,27 @@ function time(owner) {
   async function pickZone() {
     const zones = await api("/api/time-zones");
     const regions = [...new Set(zones.map((zone) => zone.split("/")[0]))];
-    const first = [["The system's own", ""], ...[...NEARBY_ZONES, ...regions].map((name) => [spaced(name), name])];
+    const first = [
+      ["The system's own", ""],
+      ...[...NEARBY_ZONES, ...regions].map((name) => [spaced(name), name]),
+    ];
     let zone = await choose("Time zone", first);
     const cities = zones.filter((name) => name.startsWith(`${zone}/`));
-    if (cities.length) zone = await choose(zone, cities.map((name) => [spaced(name.slice(zone.length + 1)), name]));
+    if (cities.length)
+      zone = await choose(
+        zone,
+        cities.map((name) => [spaced(name.slice(zone.length + 1)), name]),
+      );
     if (zone !== null) await owner.set({ "bar.time_zone": zone });
   }
   const setClock = () => openScreen((screen) => clock(screen, owner));
   return [
     h("p", null, "The clock dates the history, and the night's standings start afresh at 6 a.m."),
     setting("Time zone", button(spaced(owner.get("bar.time_zone")) || "The system's own", pickZone)),
-    setting("Date and time", button(onTheWall(owner.now).toLocaleString("en-US", WALL_CLOCK), setClock)),
+    setting("Date and time", button(barTime(owner.now), setClock)),
   ];
 }
 
-// The bar's time is held as if it were UTC, so that the browser's own zone has no say.
-const onTheWall = (local) => new Date(`${local}Z`);
-const WALL_CLOCK = { timeZone: "UTC", dateStyle: "medium", timeStyle: "short" };
 const CLOCK_PARTS = [
   ["Year", "FullYear", { year: "numeric" }],
   ["Month", "Month", { month: "short" }],
@@ -157,11 +189,12 @@ function clock(screen, owner) {
   draw();
 }
 
-async function setPin() {
+async function setPin(screen) {
   const pin = await askPin("New PIN");
   const again = pin && (await askPin("The same again"));
   if (!again) return;
   if (again !== pin) return toast("Those two differ, so the PIN is unchanged.");
   await api("/api/pin", { pin });
+  lockOnLeaving(screen);
   toast("The PIN is set.");
 }

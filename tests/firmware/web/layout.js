@@ -3,9 +3,12 @@
   const SLACK = 1.5;
   const root = [...document.querySelectorAll("dialog[open]")].pop() ?? document.body;
   const faults = [];
-  const name = (element) => `<${element.localName}.${element.className}> "${element.textContent.slice(0, 30)}"`;
-  const shown = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest("#toast");
-  const ancestors = (element) => (element ? [element, ...ancestors(element === root ? null : element.parentElement)] : []);
+  const name = (element) =>
+    `<${element.localName}.${element.className}> "${element.textContent.slice(0, 30)}"`;
+  const shown = (element) =>
+    element.checkVisibility({ visibilityProperty: true }) && !element.closest("#toast");
+  const ancestors = (element) =>
+    element ? [element, ...ancestors(element === root ? null : element.parentElement)] : [];
   const scrolls = (element) => getComputedStyle(element).overflowY === "auto";
 
   const rgba = (colour) => [...colour.match(/[\d.]+/g).map(Number), 1].slice(0, 4);
@@ -32,7 +35,9 @@
     const [r, g, b, a] = rgba(getComputedStyle(element).color);
     const opacity = ancestors(element).reduce((left, layer) => left * getComputedStyle(layer).opacity, a);
     for (const behind of backgrounds(element)) {
-      const [dark, light] = [luminance(over([r, g, b, opacity], behind)), luminance(behind)].sort((x, y) => x - y);
+      const [dark, light] = [luminance(over([r, g, b, opacity], behind)), luminance(behind)].sort(
+        (x, y) => x - y,
+      );
       const ratio = (light + 0.05) / (dark + 0.05);
       if (ratio < 4.5) return faults.push(`contrast ${ratio.toFixed(1)}: ${name(element)}`);
     }
@@ -42,7 +47,8 @@
   function checkClipping(element, box) {
     let { left, right, top, bottom } = box;
     const frames = ancestors(element).filter(
-      (layer) => getComputedStyle(layer).overflowX !== "visible" || layer.matches("button, .card, .seat, .felt"),
+      (layer) =>
+        getComputedStyle(layer).overflowX !== "visible" || layer.matches("button, .card, .seat, .felt"),
     );
     const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
     for (const layer of [...frames, null]) {
@@ -50,7 +56,8 @@
       const scrolled = layer && scrolls(layer);
       const sideways = left < frame.left - SLACK || right > frame.right + SLACK;
       const above = top < frame.top - (scrolled ? layer.scrollTop : 0) - SLACK;
-      if (sideways || above || (!scrolled && bottom > frame.bottom + SLACK)) faults.push(`clipped: ${name(element)}`);
+      if (sideways || above || (!scrolled && bottom > frame.bottom + SLACK))
+        faults.push(`clipped: ${name(element)}`);
       [top, bottom] = [Math.max(top, frame.top), Math.min(bottom, frame.bottom)];
       if (top >= bottom) return null;
     }
@@ -84,10 +91,14 @@
   const inView = boxes.filter(Boolean);
   inView.forEach((a, index) => {
     for (const b of inView.slice(index + 1)) {
-      const nested = [[a, b], [b, a]].some(([x, y]) => x.element.matches("button") && x.element.contains(y.element));
+      const nested = [
+        [a, b],
+        [b, a],
+      ].some(([x, y]) => x.element.matches("button") && x.element.contains(y.element));
       const wide = Math.min(a.right, b.right) - Math.max(a.left, b.left);
       const tall = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-      if (!nested && wide > SLACK && tall > SLACK) faults.push(`overlap: ${name(a.element)} and ${name(b.element)}`);
+      if (!nested && wide > SLACK && tall > SLACK)
+        faults.push(`overlap: ${name(a.element)} and ${name(b.element)}`);
     }
   });
   return [...new Set(faults)];

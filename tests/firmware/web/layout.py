@@ -10,11 +10,15 @@ def faults(page):
     return page.evaluate(MEASURE)
 
 
-def faults_at_every_size(page):
-    found = []
-    before = page.viewport_size
-    for width, height in SIZES:
+def at_every_size(page):
+    """Gives each width with the page at that size. It begins with the present one, to save a resize."""
+    for width, height in sorted(SIZES, key=lambda size: size[0] != page.viewport_size["width"]):
         page.set_viewport_size({"width": width, "height": height})
-        found += [f"{width}x{height} {fault}" for fault in faults(page)]
+        yield width
+
+
+def faults_at_every_size(page):
+    before = page.viewport_size
+    found = [f"{width} wide, {fault}" for width in at_every_size(page) for fault in faults(page)]
     page.set_viewport_size(before)
     return found

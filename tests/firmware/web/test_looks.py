@@ -8,7 +8,7 @@ import pytest
 
 from firmware.table import commands as c
 from hw.devices import DeviceError
-from tests.firmware.web.layout import SIZES, faults
+from tests.firmware.web.layout import at_every_size, faults
 
 TWO = ("Ann", "Bo")
 TWELVE = (
@@ -25,9 +25,8 @@ def look(patron, tavern, request):
 
     def look(name):
         patron.catch_up(tavern)
-        for width, height in SIZES:
-            patron.page.set_viewport_size({"width": width, "height": height})
-            found.extend(f"{name} {width}x{height} {fault}" for fault in faults(patron.page))
+        for width in at_every_size(patron.page):
+            found.extend(f"{name}, {width} wide, {fault}" for fault in faults(patron.page))
             if folder := os.environ.get("SCREENSHOTS"):
                 case = request.node.callspec.id if hasattr(request.node, "callspec") else "any"
                 patron.page.screenshot(path=Path(folder, f"{case}-{name}-{width}.png"))

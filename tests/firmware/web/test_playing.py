@@ -90,7 +90,7 @@ def test_players_come_and_go(tavern, patron):
 
     patron.act("Players", "Pause")
     tavern.throw("66666", "11234")
-    patron.sees("Paused", "Not counted")
+    patron.sees("Paused", "Dice not counted")
     patron.tap("Count 2 held throws…")
     patron.act("Resume from here", within="li:nth-child(2)")
     patron.sees("Three fours", "To beat: Cy", "Di is up")
@@ -191,7 +191,8 @@ def test_an_idle_page_does_no_work_and_leads_nowhere(tavern, visit):
     page.evaluate(
         """() => {
           window.work = 0;
-          new MutationObserver(() => work++).observe(document, {subtree: true, childList: true, attributes: true});
+          const anything = {subtree: true, childList: true, attributes: true};
+          new MutationObserver(() => work++).observe(document, anything);
         }"""
     )
     fetched = len(requests)

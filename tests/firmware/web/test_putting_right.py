@@ -67,7 +67,7 @@ def test_questions_are_answered_and_no_later_throw_is_lost(tavern, patron):
     patron.sees("Did Ann throw 1-2-5-5-6?", "2 more waiting")
     patron.act("That's right")
     patron.sees("Bo's dice could not be read")
-    patron.tap("Other dice…")
+    patron.tap("Tap them in")
     patron.tap("ace", "ace", "six", "two", "three", within=".face-pad:not(.read)")
     patron.act("That's the throw")
     patron.sees("Bo is out")

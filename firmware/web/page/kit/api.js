@@ -1,6 +1,7 @@
 // Requests to the daemon.
 import { askPin } from "./ask.js";
 import { Refusal } from "./elements.js";
+import { topScreen } from "./screens.js";
 
 const LOCKED = 401;
 
@@ -24,15 +25,21 @@ export async function api(path, body) {
   return api(path, body);
 }
 
-/** Returns once the owner's routes are open to this browser; throws a silent refusal if the pad is cancelled. */
+/** Opens the owner's routes until this screen is left. Throws a silent refusal if the pad is cancelled. */
 export async function unlock() {
+  const screen = topScreen();
   if (!(await api("/api/lock")).locked) return;
   let note = "";
   for (;;) {
     const pin = await askPin("Owner's PIN", note);
     if (pin === null) throw new Refusal();
     const { response, answer } = await request("/api/unlock", { pin });
-    if (response.ok) return;
+    if (response.ok) return lockOnLeaving(screen);
     note = answer.error;
   }
+}
+
+/** The next person at the display is not the owner. Failing this, the daemon locks by itself in a while. */
+export function lockOnLeaving(screen) {
+  screen?.onClose(() => api("/api/lock", {}).catch(() => {}));
 }

@@ -32,7 +32,13 @@ export function confirm(text, yes = "Yes") {
 /** One of `choices`, each a pair of a label and a value. */
 export function choose(title, choices) {
   return ask(title, "", (screen, answer) => {
-    screen.show(h("div", { class: "tiles" }, choices.map(([label, value]) => button(label, () => answer(value)))));
+    screen.show(
+      h(
+        "div",
+        { class: "tiles" },
+        choices.map(([label, value]) => button(label, () => answer(value))),
+      ),
+    );
   });
 }
 
@@ -59,8 +65,10 @@ export function askText(title, value = "", { maxLength = 40 } = {}) {
 
     function put(text) {
       const { selectionStart: start, selectionEnd: end } = field;
-      const from = text || start < end ? start : start - ([...field.value.slice(0, start)].pop()?.length ?? 0);
-      if (field.value.length - (end - from) + text.length <= maxLength) field.setRangeText(text, from, end, "end");
+      const from =
+        text || start < end ? start : start - ([...field.value.slice(0, start)].pop()?.length ?? 0);
+      if (field.value.length - (end - from) + text.length <= maxLength)
+        field.setRangeText(text, from, end, "end");
       capital = /(^|\s)$/.test(field.value);
     }
 
@@ -80,7 +88,9 @@ export function askText(title, value = "", { maxLength = 40 } = {}) {
         [...rows.join("")].map(cased).map((letter) => key(letter, () => put(letter))),
         key("Del", () => put(""), { kind: "quiet", "aria-label": "Delete" }),
         key("Shift", () => (capital = !capital), { kind: "quiet wide", pressed: capital }),
-        key(rows === LETTERS ? "123 é" : "ABC", () => (rows = rows === LETTERS ? OTHERS : LETTERS), { kind: "quiet wide" }),
+        key(rows === LETTERS ? "123 é" : "ABC", () => (rows = rows === LETTERS ? OTHERS : LETTERS), {
+          kind: "quiet wide",
+        }),
         key("Space", () => put(" "), { kind: "space" }),
         button("Done", done, { kind: "primary wide" }),
       );
@@ -101,7 +111,8 @@ export function askPin(title, note = "") {
     const okay = button("OK", done, { kind: "primary" });
     function set(typed) {
       digits = typed.slice(0, PIN_DIGITS.most);
-      dots.textContent = "•".repeat(digits.length) || note || `${PIN_DIGITS.least} to ${PIN_DIGITS.most} digits`;
+      dots.textContent =
+        "•".repeat(digits.length) || note || `${PIN_DIGITS.least} to ${PIN_DIGITS.most} digits`;
       dots.className = digits ? "dots" : "";
       okay.disabled = digits.length < PIN_DIGITS.least;
     }
@@ -115,7 +126,12 @@ export function askPin(title, note = "") {
         done();
       }
     });
-    const pad = [[..."123456789"].map(digit), button("Del", rubOut, { kind: "quiet", repeats: true, "aria-label": "Delete" }), digit("0"), okay];
+    const pad = [
+      [..."123456789"].map(digit),
+      button("Del", rubOut, { kind: "quiet", repeats: true, "aria-label": "Delete" }),
+      digit("0"),
+      okay,
+    ];
     screen.show(dots, h("div", { class: "keys" }, pad));
     set("");
   });

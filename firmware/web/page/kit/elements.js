@@ -78,7 +78,11 @@ export const script = (kind, text) => fit(`script ${kind}`, text, "100px Lobster
 
 /** A paragraph whose letters shrink once it has more than `roomFor` of them. */
 export function prose(kind, text, roomFor = 110) {
-  return h("p", { class: `prose ${kind}`, "--shrink": Math.min(1, Math.sqrt(roomFor / text.length)).toFixed(2) }, text);
+  return h(
+    "p",
+    { class: `prose ${kind}`, "--shrink": Math.min(1, Math.sqrt(roomFor / text.length)).toFixed(2) },
+    text,
+  );
 }
 
 let toastTimer;

@@ -12,7 +12,13 @@ export function openScreen(build, { kind = "", yields = false, back = "Back" } =
   const body = h("div", { class: "body" });
   const footer = h("footer");
   const leave = button(back, () => screen.close(), { kind: "quiet back" });
-  const dialog = h("dialog", { class: `screen ${kind}`, tabindex: -1 }, h("header", null, leave, heading), body, footer);
+  const dialog = h(
+    "dialog",
+    { class: `screen ${kind}`, tabindex: -1 },
+    h("header", null, leave, heading),
+    body,
+    footer,
+  );
   const closers = [];
   const screen = {
     body,
@@ -50,4 +56,5 @@ export function closeScreens(which = () => true) {
   for (const screen of stack.filter(which).reverse()) screen.close();
 }
 
+export const topScreen = () => stack.at(-1);
 export const atTheTable = () => stack.length === 0;
