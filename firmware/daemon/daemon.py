@@ -59,6 +59,8 @@ def running(
         if reader is None:
             rig, engine.rig_notice = Rigs(home.rigs).load()
             engine.reader = None if rig is None else Reader(rig)
+        if engine.reader is None:
+            log.warning("The camera is not set up. Do that on the display, or with `dicecup calibrate`.")
         if devices is None:
             rig = engine.reader.rig if engine.reader else None
             devices = stack.enter_context(open_devices(engine.settings, rig))

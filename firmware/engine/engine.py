@@ -230,7 +230,7 @@ class Engine:
             camera=str(self.camera_fault or ""),
             engine=self._failure,
             sensor=self.sensor if self.sensor_fitted else "",
-            unsaved=bool(self._journal.unsaved) or self.settings_file.unsaved,
+            unsaved=self._journal.unsaved or self.settings_file.unsaved,
             journal=self._journal.notice,
             rig=self.rig_notice,
             settings=self.settings_file.notice,

@@ -52,7 +52,7 @@ class Journal:
     """With no path it lives in memory. Only a file from a newer version stops it from opening.
 
     `recent` has the rows of the last two games as they were at opening. While the card takes no writes,
-    `unsaved` says why and the entries wait in memory. `notice` tells of a damaged file, which is
+    `unsaved` is set and the entries wait in memory. `notice` tells of a damaged file, which is
     also one whose recent rows make `verify` raise: SQLite cannot tell a garbled value from a sound one.
     """
 
@@ -60,7 +60,7 @@ class Journal:
         self.recent: list[Row] = []
         self.regulars: dict[int, str | None] = {}
         self.last_id = 0
-        self.unsaved = ""
+        self.unsaved = False
         self.notice = ""
         self._path, self._verify = path, verify
         self._spare = None if path is None else Spare(path)
@@ -109,7 +109,7 @@ class Journal:
             if version != self._data_version:
                 self._data_version, known = version, self.regulars
                 self.regulars = _regulars(self._db)
-                if self._spare and known != self.regulars:
+                if self._spare:
                     self._spare.stale = True
                 return known != self.regulars
         return False
@@ -148,7 +148,7 @@ class Journal:
             self._disconnect()
             if not self.unsaved:
                 log.error("The journal is not saving: %s", error)
-            self.unsaved = str(error.strerror if isinstance(error, OSError) else error)
+            self.unsaved = True
             damage = is_damage(error) or isinstance(error, msgspec.DecodeError)
             # Not twice running, or a card that spoils every file would fill up with them.
             if self._spare and damage and not self._recovering:
@@ -157,7 +157,7 @@ class Journal:
         else:
             if self.unsaved:
                 log.info("The journal is saving again.")
-            self.unsaved, self._recovering = "", False
+            self.unsaved = self._recovering = False
 
     def _commit(self) -> None:
         if self._damaged and self._spare:

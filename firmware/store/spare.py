@@ -70,7 +70,7 @@ class Spare:
                 db.set_progress_handler(self._stopping.is_set, 100_000)
                 copy(db, self.path)
         except (BadInputError, OSError, sqlite3.Error) as error:
-            self.stale, self.found_damage = True, is_damage(error)
+            self.stale, self.found_damage = True, is_damage(error) or not self._journal.exists()
             if not self._stopping.is_set():
                 log.warning("The journal could not be copied: %s", error)
 

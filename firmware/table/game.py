@@ -15,12 +15,14 @@ from firmware.table.plays import Play, amended_plays, faces_of, reread_farm, uns
 from firmware.table.snapshot import Hand, Question, Shown, Status
 from firmware.throw import SeenDie, Throw
 from rules.actions import FOULS
+from rules.dice import Faces
 
 
 class Game:
     """`shown` has the ruling on each throw. `actions` and `events` carry the id of the entry behind them.
 
-    The first throw that cannot be ruled on is the `question`, and everything after it waits.
+    The first throw that cannot be ruled on is the `question`, and everything after it waits. `dropped` tells
+    of commands that a correction has left without sense. While `shaking_on`, nothing is taken for a stand.
     """
 
     def __init__(self, steps: Sequence[Row], regulars: Regulars) -> None:
@@ -65,12 +67,14 @@ class Game:
             self._rule(self.plays.setdefault(row.id, Play.of(row.id, entry)))
         elif isinstance(entry, Abandon):
             self.abandoned = True
-        elif isinstance(entry, ShakeAgain) and not self.question:
+        elif self.question:
+            return
+        elif isinstance(entry, ShakeAgain):
             self.shaking_on = self.state.can_stand
-        elif not self.question and (action := self.action_for(entry)):
+        elif isinstance(entry, Skipped) and self.names[entry.seat] != self.state.up:
+            self.dropped.append(f"{self.names[entry.seat]} is no longer skipped.")
+        elif action := self.action_for(entry):
             try:
-                if isinstance(entry, Skipped) and self.names[entry.seat] != self.state.up:
-                    raise rules.OutOfTurnError(f"{self.names[entry.seat]} is not up.")
                 self._act(row.id, action)
             except rules.RulesError:
                 self.dropped.append(f"The {type(action).__name__.lower()} no longer applies.")
@@ -151,7 +155,8 @@ class Game:
                 self._open(state.still_in, player, state.house)
         elif player != state.up and state.can_stand and rules.play(state, rules.Stand())[0].up == player:
             self._act(play.id, rules.Stand())
-        waiting = state.tossers[len(state.tosses) :] or (state.go_round.waiting * (state.go_round.pace == 1))
+        yet_to_flop = state.go_round.waiting if state.go_round.pace == 1 else ()
+        waiting = state.tossers[len(state.tosses) :] or yet_to_flop
         if player == self.state.up:
             self._judge(play)
         elif player in waiting and all(early.seat != play.seat for early in self._early):
@@ -175,7 +180,8 @@ class Game:
             return self._ask(play, questions.which_farm(play, finding), player)
         # Players go on from a refusal that they heard. Any other is news to them, and so is its end.
         faulted = finding.foul != throw.foul and self.state.stage != "toss"
-        if faulted and not (play.refused or play.seat or self.plays[play.id].stood is not None):
+        said_whose = play.seat is not None or self.plays[play.id].stood is not None
+        if faulted and not (play.refused or said_whose):
             why = finding.reason or f"{FOULS[str(finding.foul)]}."
             return self._ask(play, questions.misfit(play, why), player)
         if play.refused and not finding.foul:
@@ -191,7 +197,7 @@ class Game:
         throw = structs.replace(throw, kept=reread_farm(throw.kept, state.turn.dice, self._misread))
         return throw, find_farm(state, throw, spoilt=self.shaking_on)
 
-    def _count(self, play: Play, player: str, farm: tuple[int, ...], foul: str | None) -> None:
+    def _count(self, play: Play, player: str, farm: Faces, foul: str | None) -> None:
         throw = play.throw
         if farm != self.state.turn.farm:
             self._act(play.id, rules.Farm(farm))

@@ -59,9 +59,10 @@ def find_farm(state: State, throw: Throw, *, spoilt: bool) -> Finding | Doubt:
     foul = throw.foul or ("extra" if len(kept) + count > DICE else None)
     if not state.turn.shakes and (foul or len(kept) + count < DICE):
         return Finding((), foul or "missing")
+    foul_hides_a_die = foul and kept and kept in state.legal_farms
     if took_all_five(state, throw):
         kept = ()
-    elif len(kept) + count < DICE and not (foul and kept in state.legal_farms and kept):
+    elif len(kept) + count < DICE and not foul_hides_a_die:
         return _out_of_view(state, kept, count, foul)
     if kept in state.legal_farms:
         return Finding(kept, foul)

@@ -84,6 +84,9 @@ def apart_px(one: SeenDie, other: SeenDie) -> float:
 def _amend(play: Play, amendment: Amendment) -> Play:
     throw = play.throw
     match amendment:
+        case Void(onward=False) if throw.unsure and throw.foul:
+            # The doubtful foul was one, so the farm is frozen as after any other.
+            return replace(play, throw=structs.replace(throw, unsure=False))
         case Void():
             return replace(play, void=True, corrected=True)
         case Credit(seat=seat):

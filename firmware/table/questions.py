@@ -17,7 +17,7 @@ def unsure(play: Play, player: str) -> Question:
     dice = write_dice(faces_of(throw.thrown))
     if throw.foul:
         text = f"{throw.reason} Does {player}'s {dice} count?"
-        choices = _void(play), Choice("It counts", Count(play.id))
+        choices = Choice("It's a foul", Void(play.id)), Choice("It counts", Count(play.id))
     else:
         text = f"{throw.reason} Did {player} throw {dice}?"
         choices = Choice("That's right", Count(play.id)), _void(play)

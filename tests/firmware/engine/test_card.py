@@ -199,6 +199,17 @@ def test_damage_in_the_middle_of_a_night_loses_nothing(home):
     assert stored_throws(home) == [1, 101, 202] and losers(home) == ["Bo", "Ann"]
 
 
+def test_a_journal_deleted_in_play_is_put_back(home):
+    with Engine(home) as engine:
+        play_and_copy(engine)
+        home.journal.unlink()
+        throw(engine, 101)
+        let_copy(engine, 200)
+        engine.step(202)
+        assert banners(engine) == ["journal"]
+    assert stored_throws(home) == [1, 101]
+
+
 def test_damaged_settings_are_kept_aside_and_said_so(home):
     with Engine(home) as engine:
         engine.settings_file.update({"house.farm": "free"})

@@ -49,6 +49,15 @@ def test_a_doubtful_throw_after_a_stand_is_asked_of_the_next_player():
     assert "Bo" in bar.now.question.text
 
 
+def test_a_doubtful_foul_that_was_one_freezes_the_farm():
+    bar = Bar()
+    bar.throw("11234")
+    bar.throw("566", "11", unsure=True, foul="cocked")
+
+    assert kinds(bar.choose("It's a foul")) == ["farm", "foul"]
+    assert bar.now.turn.farms == ((1, 1),)
+
+
 def test_dice_that_were_grabbed_are_tapped_in():
     bar = Bar("Ann Bo Cy")
     unread = bar.throw("", unsure=True)
