@@ -12,7 +12,7 @@ from hw.devices import DeviceError, Frame, Picture
 
 SILENT_S = 2.0  # With no new picture for this long, the camera is down.
 OPEN_S = 30.0
-FULL_S = 1.0
+FULL_S = 2.0
 CLOSE_S = 1.0
 KILL_S = 0.02
 RETRY_S = (1.0, 2.0, 4.0, 8.0)  # Each try costs a Pi 4 seconds of work.

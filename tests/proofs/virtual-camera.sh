@@ -26,5 +26,5 @@ cat >/usr/share/libcamera/pipeline/virtual/virtual.yaml <<'YAML'
 YAML
 SETUP
 # The buffers are plain memory, which libcamera would complain of at every frame.
-in_root "$root" env PYTHONPATH=/src LIBCAMERA_LOG_LEVELS='DmaBufAllocator:FATAL,*:WARN' \
+in_root "$root" env PYTHONPATH=/src LIBCAMERA_LOG_LEVELS=DmaBufAllocator:FATAL \
     /venv/bin/python -m tests.proofs.virtual_camera

@@ -26,11 +26,13 @@ def start():
 def stream(camera):
     frames = [wait_for(camera, fault=False)[0] for _ in range(60)]
     times = [frame.t_s for frame in frames]
+    asked_s = time.monotonic()
     small, full = frames[-1].small, frames[-1].full()
+    full_ms = (time.monotonic() - asked_s) * 1000
     assert times == sorted(set(times))
     assert small.shape == (240, 320) and small.std() > 20
     assert full.shape == (1232, 1640, 3) and full.std() > 20
-    return f"60 frames at {59 / (times[-1] - times[0]):.1f} a second, {small.shape} and {full.shape}"
+    return f"60 frames at {59 / (times[-1] - times[0]):.1f} a second; a full picture in {full_ms:.0f} ms"
 
 
 def fail_and_recover(camera, how, kind):
