@@ -96,14 +96,15 @@ async def _command(request: web.Request) -> web.Response:
         await _submit(request.app, await body(request, _Order))
     except StaleError as error:
         return refusal(409, error)
-    return await _state(request)
+    return answer(request.app[ENGINE].snapshot)
 
 
 @_routes.get("/api/odds")
 async def _odds(request: web.Request) -> web.Response:
     state = request.app[ENGINE].state
-    odds = state and await asyncio.to_thread(odds_for, state)
-    return answer(state and odds and {"player": state.up, "win": odds.win, "best": odds.best})
+    if state is None or (odds := await asyncio.to_thread(odds_for, state)) is None:
+        return answer(None)
+    return answer({"player": state.up, "win": odds.win, "best": odds.best})
 
 
 @_routes.get("/api/live")

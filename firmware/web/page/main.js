@@ -5,7 +5,7 @@ import { felt } from "./felt.js";
 import { atTheTable, closeScreens, complain, patch } from "./kit.js";
 import { connect, follow, now } from "./link.js";
 import { openNamed } from "./menu.js";
-import { banner, plate } from "./plate.js";
+import { banner, notSetUp, plate } from "./plate.js";
 import { rail } from "./rail.js";
 
 const PARTS = { banner, felt, pad, plate, sign, board, rail };
@@ -30,10 +30,10 @@ function draw(state) {
 }
 
 /** On a first start the wizard opens by itself, once. */
-function offerSetUp({ banners, turn }) {
-  if (offeredSetUp || now.options.demo || !banners.some(({ code }) => code === "not_set_up")) return;
+function offerSetUp(state) {
+  if (offeredSetUp || now.options.demo || !notSetUp(state)) return;
   offeredSetUp = true;
-  if (!turn && atTheTable()) openNamed("setup");
+  if (!state.turn && atTheTable()) openNamed("setup");
 }
 
 function start() {

@@ -2,7 +2,7 @@
 import { isFouled } from "./farm.js";
 import { openHeld } from "./held.js";
 import { button, fit, h, openScreen, prose } from "./kit.js";
-import { commandButton, keepDrawn } from "./link.js";
+import { commandButton, keepDrawn, now } from "./link.js";
 import { openNamed } from "./menu.js";
 import { capital, counted, familiar, handName, listed, purchase } from "./words.js";
 
@@ -50,7 +50,11 @@ function toDo(state) {
   return turn.shakes_left === 1 ? "One shake" : `Up to ${turn.shakes_left} shakes`;
 }
 
-export function banner({ banners }) {
+export const notSetUp = ({ banners }) => banners.some(({ code }) => code === "not_set_up");
+
+export function banner(state) {
+  // The demo sets its own camera up.
+  const banners = state.banners.filter(({ code }) => !(now.options.demo && code === "not_set_up"));
   if (!banners.length) return null;
   const headlines = banners.map(({ code }) => TROUBLE[code] ?? "Something went wrong");
   return button(fit("", headlines.join(" · ")), () => openScreen(trouble), { kind: "danger" });
@@ -58,12 +62,11 @@ export function banner({ banners }) {
 
 function trouble(screen) {
   screen.title("What is wrong");
-  keepDrawn(screen, ({ banners }) => {
-    if (!banners.length) return screen.close();
-    screen.show(banners.map(({ text }) => h("p", { class: "card" }, text)));
+  keepDrawn(screen, (state) => {
+    if (!state.banners.length) return screen.close();
+    screen.show(state.banners.map(({ text }) => h("p", { class: "card" }, text)));
     screen.actions(
-      banners.some(({ code }) => code === "not_set_up") &&
-        button("Set up the camera", () => openNamed("setup")),
+      notSetUp(state) && button("Set up the camera", () => openNamed("setup")),
       button("Help", () => openNamed("help"), { kind: "primary" }),
     );
   });

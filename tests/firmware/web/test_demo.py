@@ -39,6 +39,7 @@ def test_a_visitor_plays_a_game_through_the_simulated_camera(demo, visit):
         ready(faces)
         page.keyboard.press("Space")
 
+    assert faults_at_every_size(page) == []
     visitor.act("2 players", "Go")
     ready("6")
     visitor.tap(re.compile("Toss"))
@@ -47,7 +48,6 @@ def test_a_visitor_plays_a_game_through_the_simulated_camera(demo, visit):
     visitor.sees("Player 1 starts")
     throw("11236")
     visitor.sees("Three sixes")
-    assert faults_at_every_size(page) == []
 
     visitor.farm("116")
     ready("23")

@@ -144,9 +144,12 @@ def get_out_all_but_the_longest(tavern):
 
 def test_the_other_screens_fit(tavern, patron, look):
     tavern.set(display__text_size="large")
+    tavern.throw("12345")
+    look("idle-with-a-held-throw")
     patron.tap("How to play")
     patron.sees("Aces are wild")
     look("how-to-play")
+    assert patron.top.locator(".body").evaluate("(body) => body.scrollHeight === body.clientHeight")
     patron.tap("Back", "Menu")
     patron.sees("Standings")
     look("menu")
@@ -167,3 +170,8 @@ def test_the_other_screens_fit(tavern, patron, look):
     look("keyboard")
     patron.tap("Cancel", "Back", "Set a PIN", "1", "2")
     look("pin")
+    patron.back_to_the_table()
+    tavern.do(c.Start(TWO))
+    patron.tap("Players", "Abandon")
+    look("confirm")
+    patron.back_to_the_table()
