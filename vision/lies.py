@@ -4,6 +4,7 @@ The calibration says how a die resting flat at that place must look. The patch i
 turned so that the camera is to its right. The net measures how it differs from that, and from the empty mat.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -17,8 +18,8 @@ from vision.view import Floats, View
 
 CROP_PX, DIE_PX, CHANNELS = 64, 27.0, 8
 KINDS = ("flat", "stacked", "cocked", "on_object", "covered", "nothing")
-# The kinds; then the lean, in right angles, and how far up the die rests, in dice.
-OUTPUTS = len(KINDS) + 2
+# The kinds; which way the top face tips; how far up the die rests, in dice; and (for training) its turn.
+OUTPUTS = len(KINDS) + 5
 
 _TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
 
@@ -71,8 +72,9 @@ class LieReader:
         patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, empty))
         stack = lie_input(patch, mat, gain, slant)
         said = self._net.run([stack])
-        if softmax(said[0, :-2])[0] < 0.99:
+        if softmax(said[0, : len(KINDS)])[0] < 0.99:
             said = np.vstack([said, self._net.run([stack[::-1]])])
-        lean, rest = said[:, -2:].mean(0).tolist()
-        chances = softmax(said[:, :-2]).mean(0).tolist()
-        return Posture(dict(zip(KINDS, chances, strict=True)), max(lean, 0) * 90, max(rest, 0) * die_mm)
+        scores, measures = np.hsplit(said, [len(KINDS)])
+        tip = float(np.hypot(measures[:, 0], measures[:, 1]).mean())
+        chances = dict(zip(KINDS, softmax(scores).mean(0).tolist(), strict=True))
+        return Posture(chances, math.degrees(math.asin(min(tip, 1))), float(measures[:, 2].mean()) * die_mm)

@@ -1,7 +1,7 @@
 """The second witness: finds a face's pips with OpenCV alone, and fits each value's pattern to them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import cv2
 import numpy as np
@@ -16,39 +16,47 @@ _PATCH_PX, _HALF_SIDE_PX = 45, 15.0
 _MIDDLE = _PATCH_PX // 2
 _ACROSS, _DOWN = (np.indices((_PATCH_PX, _PATCH_PX))[::-1] - _MIDDLE) / _HALF_SIDE_PX
 _FACE = (np.maximum(abs(_ACROSS), abs(_DOWN)) < 0.78) & (np.hypot(_ACROSS, _DOWN) < 1.02)
-_BODY = np.hypot(_ACROSS, _DOWN) < 0.85
+_BODY = np.flatnonzero(np.hypot(_ACROSS, _DOWN) < 0.85)[::3]
 _WIDER_THAN_A_PIP = cv2.getStructuringElement(cv2.MORPH_RECT, (13, 13))
 _NEARER_THAN_PIPS = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-_WORST_MISFIT = 0.11
-_FAINTEST = 6.0
+_WORST_MISFIT, _LEAST_MARGIN, _FAINTEST = 0.14, 0.15, 6.0
+_GREY = np.full((1, 3), 1 / 3)
 
 
 @dataclass(frozen=True)
 class PipFit:
-    """`margin` is how far the faintest pip stands above any mark left over, as a share of the boldest."""
+    """`gap` is how many grey levels the faintest pip stands above any mark left over, and `margin` is that
+    as a share of the boldest. `pips` and `misfit` are in half sides.
+    """
 
-    value: int
+    pips: Floats
+    gap: float
     margin: float
     misfit: float
-    pips_px: Floats
+
+    @property
+    def value(self) -> int:
+        return len(self.pips)
+
+    @property
+    def weight(self) -> float:
+        """From 0 to 1: how clean the fit is."""
+        return min(self.margin / 0.65, 1) * min(1.3 - self.misfit / _WORST_MISFIT * 0.8, 1)
 
 
 def fit_pips(picture: Picture, face: Face) -> PipFit | None:
     """The pattern that best explains the marks on the face, if any does."""
-    steps = face.sides / (2 * _HALF_SIDE_PX)
-    patch = cut(picture, (face.x, face.y), steps, _PATCH_PX).astype("f4")
+    patch = cut(picture, (face.x, face.y), face.sides / (2 * _HALF_SIDE_PX), _PATCH_PX).astype("f4")
     patch = np.asarray(cv2.GaussianBlur(patch, (5, 5), 0.9), "f4")
-    unlike = patch - np.median(patch[_BODY], axis=0)
+    body = patch.reshape(-1, 3)[_BODY]
+    unlike = patch - np.partition(body, len(body) // 2, axis=0)[len(body) // 2]
     # Glints are bright and shadows dark, so the pips are looked for as one or the other.
     fits = [
         fit
         for contrast in (np.maximum(unlike, 0), np.maximum(-unlike, 0))
-        if (fit := _best_pattern(*_marks(np.asarray(cv2.transform(contrast, np.full((1, 3), 1 / 3))))))
+        for fit in _patterns(*_marks(np.asarray(cv2.transform(contrast, _GREY), "f4")))
     ]
-    if not fits:
-        return None
-    _, value, margin, misfit, pips = max(fits, key=lambda fit: fit[0])
-    return PipFit(value, margin, misfit, pips * _HALF_SIDE_PX @ steps.T + (face.x, face.y))
+    return max(fits, key=lambda fit: fit.gap * fit.value**0.5, default=None)
 
 
 def _marks(contrast: Floats) -> tuple[Floats, Floats]:
@@ -75,21 +83,14 @@ def _marks(contrast: Floats) -> tuple[Floats, Floats]:
     return marks, peak
 
 
-def _best_pattern(marks: Floats, bold: Floats) -> tuple[float, int, float, float, Floats] | None:
-    best = None
+def _patterns(marks: Floats, bold: Floats) -> Iterator[PipFit]:
+    """Each number of the boldest marks that stand clear of the rest and lie as that many pips do."""
+    levels = [*bold.tolist(), 0.0]
     for value in range(1, min(len(marks), 6) + 1):
-        # One bold mark may be a glint or a chip, and is allowed to be left over.
-        for chosen in combinations(range(min(value + 1, len(marks))), value):
-            left_over = next((bold[index] for index in range(len(bold)) if index not in chosen), 0.0)
-            faintest = bold[chosen[-1]]
-            margin = float((faintest - left_over) / bold[0])
-            worth = float(faintest - left_over * 0.8) * value**0.5
-            if faintest < max(_FAINTEST, bold[0] * 0.25) or margin < -0.3 or (best and worth <= best[0]):
-                continue
-            pips = marks[list(chosen)]
-            if (misfit := _misfit(pips)) < _WORST_MISFIT:
-                best = worth, value, margin, misfit, pips
-    return best
+        gap = levels[value - 1] - levels[value]
+        clear = levels[value - 1] > _FAINTEST and gap > _LEAST_MARGIN * levels[0]
+        if clear and (misfit := _misfit(marks[:value])) < _WORST_MISFIT:
+            yield PipFit(marks[:value], gap, gap / levels[0], misfit)
 
 
 def _misfit(pips: Floats) -> float:
@@ -106,7 +107,7 @@ def _misfit(pips: Floats) -> float:
         ring = points[np.argsort(np.angle(points))]
         half = len(ring) // 2
         spokes = (ring[:half] - ring[half:]) / 2
-        misfits += [abs(ring[:half] - spokes).max(), 0.38 - abs(spokes).min()]
+        misfits += [abs(ring[:half] - spokes).max(), 0.34 - abs(spokes).min()]
         if half == 2:
             misfits.append(abs(spokes[1] - spokes[0] * 1j) * 0.4)
         if half == 3:

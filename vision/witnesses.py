@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from vision.faces import Face, FaceReader
 from vision.finder import Spot
 from vision.pips import PipFit, fit_pips
 from vision.reading import Die, Picture
+from vision.view import Floats
 
-SURE = 0.97
+SURE, SURE_ALONE, SURELY_A_DIE = 0.96, 0.99, 0.85
 # Less likely than this to be a die, a spot is not worth a doubt.
-NEGLIGIBLE = 0.12
+NEGLIGIBLE = 0.15
 MORE_VIEWS = (-1.0, 1.12, -0.9, 1.0)
 
 
@@ -37,30 +39,32 @@ class Testimony:
     def agreed(self) -> bool:
         return self.pips is not None and self.pips.value == self.face.value
 
-    @property
+    @cached_property
     def presence(self) -> float:
-        """The chance that this is a die's top face."""
-        return _chance(
-            _log_odds(self.found) + 0.6 * _log_odds(self.face.score) + (0.5 if self.agreed else -1)
-        )
+        """The chance that this is a die's top face. A clean pattern counts, the more the more pips it has."""
+        pattern = self.pips.weight * min(self.pips.value + 1, 4) * 0.6 if self.pips and self.agreed else 0
+        return _chance(_log_odds(self.found) + 0.8 * _log_odds(self.face.score) + pattern - 1.5)
 
-    @property
-    def confidence(self) -> float:
-        """The chance that the value is right. The net alone is overconfident, so its odds are discounted."""
-        odds = 0.8 * _log_odds(float(self.face.chances.max()))
-        if self.pips is None:
-            return _chance(odds - 2)
-        weight = min(max(self.pips.margin * 2, 0), 1)
-        return _chance(odds + 2 * weight if self.agreed else min(odds - 2, 5) - 6 * weight)
+    @cached_property
+    def chances(self) -> Floats:
+        """Of one to six, on both witnesses' word. The net alone is overconfident, so it is discounted."""
+        odds = np.maximum(self.face.chances, 1e-4) ** 0.8
+        if self.pips:
+            odds[self.pips.value - 1] *= math.exp(self.pips.weight * (2.5 if self.agreed else 4.5))
+        return np.asarray(odds / odds.sum())
 
     def die(self) -> Die:
-        face, note = self.face, ""
-        if self.presence < 0.85:
-            note = f"only {self.presence:.0%} likely to be a die"
-        elif self.confidence < SURE:
+        face, note, confidence = self.face, "", float(self.chances.max())
+        if self.pips and not self.agreed:
+            confidence = min(confidence, 1 - self.pips.weight / 5)
+        if self.presence < SURELY_A_DIE:
+            note = f"it is only {self.presence:.0%} likely to be a die"
+        elif confidence < (SURE if self.agreed else SURE_ALONE):
             pips = f"the pips fit a {self.pips.value}" if self.pips else "the pips fit no face"
             note = f"it looks {face.chances.max():.0%} like a {face.value}, and {pips}"
-        return Die(face.x, face.y, face.value, self.confidence, face.size, sure=not note, note=note)
+        return Die(
+            face.x, face.y, int(self.chances.argmax()) + 1, confidence, face.size, sure=not note, note=note
+        )
 
 
 class Witnesses:
@@ -73,11 +77,11 @@ class Witnesses:
     def hear(self, picture: Picture, spot: Spot, *, thorough: bool) -> Testimony:
         """One look is enough where all agree, unless `thorough`; otherwise re-centre and take four more."""
         face = self.glance(picture, spot)
-        if face.score < 0.01 and spot.score < 0.5:
+        if face.score < 0.05 and spot.score < 0.5:
             return Testimony(spot.score, face, None)
         if not thorough:
             heard = Testimony(spot.score, face, fit_pips(picture, face))
-            if heard.agreed and min(heard.presence, heard.confidence) > 0.995:
+            if heard.agreed and min(heard.presence, heard.chances.max()) > 0.98:
                 return heard
         centred = face if face.score > 0.3 else spot
         face = self._faces.read(picture, centred, MORE_VIEWS)

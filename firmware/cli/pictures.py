@@ -44,7 +44,7 @@ def calibrate(
     outline = _numbers("--corners", corners, "230,160,1400,210,1400,1080,200,1070")
     mat = (size[0], size[1]) if size else None
     if not pictures and not empty:
-        from firmware.cli.technician import calibrate_live
+        from firmware.cli.calibrations import calibrate_live
 
         calibrate_live(mat_mm=mat, die_mm=die_mm, camera_mm=camera_mm, corners=outline, out=out)
         return

@@ -61,7 +61,7 @@ def test_the_pip_fit_counts_without_the_net(value):
     picture, face = face_showing(value, net_says=7 - value)
     fit = fit_pips(picture, face)
     assert fit.value == value
-    assert fit.pips_px.mean(0) == pytest.approx((face.x, face.y), abs=0.5)
+    assert np.abs(fit.pips.mean(0) @ face.sides.T / 2).max() < 0.5
 
 
 def test_when_the_witnesses_differ_the_die_is_not_sure_however_certain_the_net():

@@ -54,7 +54,7 @@ def legend(rng: Generator, picture: Picture, x: float, y: float, side: float, in
 
 def _keys(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
     body, ink = inks(rng)
-    if rng.random() < 0.4:
+    if rng.random() < 0.55:
         body, ink = (
             (rng.uniform(20, 70),) * 3,
             (rng.uniform(60, 255), rng.uniform(60, 255), rng.uniform(150, 255)),
@@ -106,15 +106,20 @@ def _dust(rng: Generator, picture: Picture, x: float, y: float, side: float) -> 
 
 
 def _plug(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
-    grey = rng.uniform(110, 245)
-    _slab(picture, x + side * 1.7, y, side * 2.6, side * rng.uniform(1.1, 1.6), random_colour(rng))
-    _slab(picture, x, y, side * rng.uniform(0.9, 1.2), side, (grey, grey, grey))
-    hole, colour = side * rng.uniform(0.07, 0.12), inks(rng)[0]
-    for down in (y - side * 0.23, y + side * 0.23):
-        cv2.rectangle(
-            picture, (int(x - hole), int(down - hole)), (int(x + hole), int(down + hole)), colour, -1
-        )
-    return [(x, y)]
+    """Bright metal with two square holes, on the end of a stick or a lead."""
+    grey, length = rng.uniform(110, 255), side * rng.uniform(0.85, 1.25)
+    _slab(picture, x + length / 2 + side * 1.3, y, side * 2.6, side * rng.uniform(1.1, 1.6), inks(rng)[0])
+    low, high = (int(x - length / 2), int(y - side / 2)), (int(x + length / 2), int(y + side / 2))
+    cv2.rectangle(picture, low, high, (grey * rng.uniform(0.85, 1), grey, grey * rng.uniform(0.85, 1)), -1)
+    (long, wide), apart = side * rng.uniform(0.05, 0.11, 2), side * rng.uniform(0.18, 0.26)
+    across, dark, tongue = x + side * rng.uniform(-0.15, 0.1), rng.uniform(10, grey * 0.6), rng.random() < 0.5
+    for down in (y - apart, y + apart):
+        corner = int(across - long), int(down - wide)
+        cv2.rectangle(picture, corner, (int(across + long), int(down + wide)), (dark,) * 3, -1)
+        if tongue:
+            _slab(picture, across - long * 0.6, down, long, wide * 1.2, (grey * 0.9,) * 3)
+            _dot(picture, across + side * 0.3, down, side * 0.03, (grey * 0.6,) * 3)
+    return [(x, y)] * 2
 
 
 def _dot_grid(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
@@ -197,6 +202,8 @@ def draw_decoy(rng: Generator, picture: Picture, die_px: float) -> Spots:
         _dust,
         _dust,
         _dust,
+        _plug,
+        _plug,
         _plug,
         _dot_grid,
         _spots,

@@ -41,9 +41,9 @@ def expose(rng: Generator, scene: Picture, gain: Floats, die_px: float, rough: f
     height, width = scene.shape[:2]
     light = cv2.multiply(scene, gain, dtype=cv2.CV_32F)
     light = cv2.GaussianBlur(light, (0, 0), 0.5 + die_px * 0.04 * rough * rng.random() ** 2)
-    if rng.random() < 0.12 * rough:
+    if rng.random() < 0.18 * rough:
         streak = np.zeros((9, 9), "f4")
-        across, down = np.clip(rng.normal(0, die_px * 0.035, 2), -4, 4).astype(int).tolist()
+        across, down = np.clip(rng.normal(0, die_px * 0.045, 2), -4, 4).astype(int).tolist()
         cv2.line(streak, (4 - across, 4 - down), (4 + across, 4 + down), (1,))
         light = cv2.filter2D(light, -1, streak / streak.sum())
     shrink = min(1, rng.uniform(17, 36) / die_px) if rng.random() < 0.35 * rough else 1

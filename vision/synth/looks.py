@@ -64,7 +64,7 @@ def _colours(rng: Generator) -> tuple[Floats, Floats, float]:
         pips = (white, white, white, gold, _hue(rng, 0.7, 0.95))[rng.integers(5)]
         return dark * rng.uniform(0.7, 1.3, 3), pips, 0.0
     if kind < 0.72:
-        return _hue(rng, rng.uniform(0.6, 0.97), rng.uniform(0.45, 0.9)), white, rng.uniform(0.3, 1)
+        return _hue(rng, rng.uniform(0.6, 0.97), rng.uniform(0.45, 0.9)), white, rng.uniform(0.4, 1)
     body = _hue(rng, rng.uniform(0.35, 0.97), rng.uniform(0.35, 0.97))
     brightness = float(body @ (0.11, 0.59, 0.3))
     if brightness > rng.uniform(0.18, 0.55):
@@ -84,7 +84,8 @@ def random_look(rng: Generator) -> Look:
     # Makers space each face differently: sixes are often narrow, and twos close.
     spacings = np.full((7, 2), spacing) * np.clip(rng.normal(1, 0.06, (7, 1)), 0.85, 1.06)
     spacings[4] *= rng.uniform(0.78, 1) if rng.random() < 0.3 else 1
-    spacings[2] *= rng.uniform(0.72, 1) if rng.random() < 0.4 else 1
+    spacings[2] *= rng.uniform(0.52, 0.95) if rng.random() < 0.55 else 1
+    spacings[3] *= rng.uniform(0.8, 1) if rng.random() < 0.3 else 1
     spacings[6] = spacing * (rng.uniform(0.68, 1) if rng.random() < 0.5 else 1), max(spacing, radius * 2.2)
     radii, colours, patterns = np.full(7, radius), np.tile(pip, (7, 1)), list(_PATTERNS)
     if rng.random() < 0.3:
@@ -92,8 +93,8 @@ def random_look(rng: Generator) -> Look:
         if body[1] > 0.4 and rng.random() < 0.7:
             colours[1] = _RED
             colours[4] = _RED if rng.random() < 0.5 else pip
-        if rng.random() < 0.25:
-            patterns[2], radii[2] = _UPRIGHT_TWO, radius * 1.15
+        if rng.random() < 0.2:
+            patterns[2], radii[2], spacings[2] = _UPRIGHT_TWO, max(radius, 0.2) * 1.15, spacing
     spacings[1] = 2
     sites = np.array([[int(site) for site in pattern.zfill(9)] for pattern in patterns])
     return Look(
@@ -105,7 +106,7 @@ def random_look(rng: Generator) -> Look:
         edge_radius=edge,
         ball_radius=ball,
         pip_depth=rng.uniform(0.2, 0.95) if rng.random() < 0.8 else 0.0,
-        gloss=rng.uniform(0, 1.3) ** 2,
+        gloss=rng.uniform(0, 1.3) ** 2 * (1 + 2 * clarity),
         shine=math.exp(rng.uniform(2.5, 5.3)),
         clarity=clarity,
         marbling=rng.uniform(0.1, 0.6) if rng.random() < 0.12 else 0.02,

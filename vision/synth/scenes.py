@@ -80,7 +80,7 @@ def _throw(rng: Generator, view: View, count: int, crowding: float, leaning: flo
             square_on = anchor.turn_deg + 90 * rng.integers(4)
             heading, gap = rng.uniform(0, 360), rng.exponential(2) * (rng.random() < 0.6)
             if rng.random() < leaning:
-                lean = rng.uniform(12, 45) * rng.choice((-1, 1))
+                lean = (13 + 32 * rng.random() ** 1.4) * rng.choice((-1, 1))
                 die = replace(die, turn_deg=square_on + rng.normal(0, 12), lean_deg=lean)
                 heading, gap = square_on + rng.normal(0, 12), -rng.uniform(0, 0.45)
             elif rng.random() < 0.35:

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from vision import faces, finder, lies
 from vision.crops import cut, logarithm, turned
 from vision.reading import Picture
+from vision.synth.poses import Pose
 from vision.synth.scenes import DIE_MM, SIDE_PX, Label, Scene
 from vision.training.shards import unpack
 from vision.view import Floats
@@ -108,32 +109,35 @@ def face_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
         yield faces.face_input(picture, place, steps), np.array([0, *[UNKNOWN] * 8], "f4")
 
 
-def _lie_cases(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, str, float, float]]:
+def _lie_cases(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, str, Pose | None]]:
+    """Places, how the die there lies, and its pose where that can be measured."""
     for die in scene.dice:
-        if (
-            die.pose is None
-            or die.state == "ambiguous"
-            or die.seen < (0.25 if die.state == "covered" else 0.45)
-        ):
+        if die.state == "ambiguous" or die.seen < (0.25 if die.state == "covered" else 0.45):
             continue
-        # The finder may take a leaning die's side for its top.
-        top = die.flanks[0] if die.state == "cocked" and die.flanks and rng.random() < 0.15 else die.centre
-        kind = "stacked" if die.state == "under" else die.state
-        yield top, kind, abs(die.pose.lean_deg) / 90, die.pose.rest_mm / DIE_MM
+        if die.state == "cocked" and die.flanks and rng.random() < 0.1:
+            # The finder may take a leaning die's side for its top.
+            yield die.flanks[0], "cocked", None
+        else:
+            yield die.centre, "stacked" if die.state == "under" else die.state, die.pose
     for spot in np.array([rng.uniform(40, SIDE_PX - 40, 2), *scene.decoys]):
         place = spot + rng.normal(0, scene.die_px * rng.choice((0.05, 0.8)), 2)
-        if rng.random() < 0.4 and all(
-            np.hypot(*(place - die.centre)) > die.size * 0.85 for die in scene.dice
-        ):
-            yield place, "nothing", 0, 0
+        clear = all(np.hypot(*(place - die.centre)) > die.size * 0.85 for die in scene.dice)
+        if clear and rng.random() < 0.3:
+            yield place, "nothing", None
+
+
+def _measures(pose: Pose, steps: Floats) -> list[float]:
+    across, _, up = (steps.T @ pose.axes[:2] / np.hypot(*steps[0])).T
+    turn = 4 * math.atan2(across[1], across[0])
+    return [*up, pose.rest_mm / DIE_MM, math.cos(turn), math.sin(turn)]
 
 
 def lie_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
-    """Answers: the kind, the lean and the height. The calibration is a little off, as any is."""
+    """Answers: the kind, then the net's other outputs. The calibration is a little off, as any is."""
     assert scene.empty is not None and scene.view is not None
     picture, empty = _recolour(rng, unpack(scene.picture), unpack(scene.empty))
     gain = np.exp(rng.normal(0, 0.07) + rng.normal(0, 0.035, 3))
-    for top, kind, lean, rest in _lie_cases(rng, scene):
+    for top, kind, pose in _lie_cases(rng, scene):
         if top.min() < scene.die_px * 0.7 or top.max() > SIDE_PX - scene.die_px * 0.7:
             continue
         steps, slant = lies.squared_up(scene.view, top, DIE_MM)
@@ -148,4 +152,7 @@ def lie_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
         centre = lies.patch_centre(top + rng.normal(0, scene.die_px * 0.035, 2), steps, slant)
         patch = cut(picture, centre, steps, lies.CROP_PX)
         mat = cut(empty, centre + rng.normal(0, 0.8, 2), steps, lies.CROP_PX)
-        yield lies.lie_input(patch, mat, gain, slant), np.array([lies.KINDS.index(kind), lean, rest], "f4")
+        yield (
+            lies.lie_input(patch, mat, gain, slant),
+            np.array([lies.KINDS.index(kind), *(_measures(pose, steps) if pose else [UNKNOWN] * 5)], "f4"),
+        )

@@ -20,15 +20,17 @@ def finder_loss(said: Tensor, answers: Tensor) -> Tensor:
     return (2 * found.sum() + 0.5 * placed + sized + 0.25 * valued) / max(len(said), 8)
 
 
+def _named_and_measured(said: Tensor, answers: Tensor, weights: list[float]) -> Tensor:
+    """The first answer is a class and the rest are measures, which weigh so much each."""
+    kinds = said.shape[1] - len(weights)
+    off = functional.smooth_l1_loss(said[:, kinds:], answers[:, 1:], reduction="none", beta=0.03)
+    off = off * (answers[:, 1:] != UNKNOWN) * said.new_tensor(weights)
+    return functional.cross_entropy(said[:, :kinds], answers[:, 0].long()) + off.sum(1).mean()
+
+
 def face_loss(said: Tensor, answers: Tensor) -> Tensor:
-    off = functional.smooth_l1_loss(said[:, 7:], answers[:, 1:], reduction="none", beta=0.03)
-    off = off * (answers[:, 1:] != UNKNOWN) * said.new_tensor([2, 2, 1.5, 0.7, 0.7, 0.7, 0.15, 0.15])
-    return functional.cross_entropy(said[:, :7], answers[:, 0].long()) + off.sum(1).mean()
+    return _named_and_measured(said, answers, [2, 2, 1.5, 0.7, 0.7, 0.7, 0.15, 0.15])
 
 
 def lie_loss(said: Tensor, answers: Tensor) -> Tensor:
-    off = functional.smooth_l1_loss(said[:, -2:], answers[:, 1:], reduction="none", beta=0.05)
-    return (
-        functional.cross_entropy(said[:, :-2], answers[:, 0].long())
-        + (off * said.new_tensor([2, 0.3])).sum(1).mean()
-    )
+    return _named_and_measured(said, answers, [5, 5, 0.3, 0.15, 0.15])
