@@ -16,6 +16,9 @@ from hw.devices import Edge, Frame, Picture, small_of
 MOST_PIXELS = 7680 * 4320
 LEVELS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 
+# FFmpeg's own complaints would come before ours, and name no cure. It reads this once, at its first use.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
 
 class RecordingError(Exception):
     """Its message names the file, the cause and the cure."""
@@ -57,8 +60,6 @@ class RecordedCamera:
 
 
 def _open_video(path: Path) -> cv2.VideoCapture:
-    # The libraries' own complaints would come before ours, and name no cure.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     cv2.setLogLevel(0)
     try:
         with path.open("rb") as file:

@@ -13,8 +13,8 @@ from firmware.sim.hands import Hands
 from firmware.sim.nuisances import NUISANCES
 from firmware.sim.script import Mounting, Script
 from firmware.sim.throws import Mishap, Truth
-from firmware.watch.mat import DICE
 from hw.devices import Edge, Frame
+from rules.dice import DICE
 from vision import Rig, calibrate
 from vision.synth.stage import Pose
 

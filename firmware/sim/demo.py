@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -24,15 +25,22 @@ TAVERN = 7  # The look of the bar that visitors see.
 
 @contextmanager
 def playable(port: int | None, seed: int | None, start: Start | None = None) -> Iterator[Daemon]:
-    bar = LiveBar(_or_chance(seed), TAVERN)
+    bar = LiveBar(_or_chance(seed), TAVERN, filming=False)
     devices = Devices(bar.camera, bar.sensor, speaker=AlsaSpeaker())
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-        running(Home(Path(home)), devices, Reader(bar.rig()), port, [demo.plugin(bar)]) as daemon,
+        running(Home(Path(home)), devices, None, port, [demo.plugin(bar)]) as daemon,
     ):
         if start:
             daemon.engine.submit(start, None).result()
+        # Calibrating takes a while, and the visitor can be choosing players meanwhile.
+        threading.Thread(target=_set_up, args=(daemon.engine, bar), daemon=True).start()
         yield daemon
+
+
+def _set_up(engine: Engine, bar: LiveBar) -> None:
+    engine.use_reader(Reader(bar.rig()))
+    bar.filming = True
 
 
 def play_by_itself(start: Start, seed: int | None, port: int | None = None) -> Iterator[Line]:

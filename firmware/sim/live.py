@@ -1,5 +1,6 @@
 """The simulated bar in real time, as the daemon's camera and sensor, with controls for the page."""
 
+import math
 import threading
 import time
 from typing import get_args
@@ -21,10 +22,12 @@ LONGEST_STEP_S = 0.1
 class LiveBar:
     """Any thread may call it. It is its own camera and its own sensor.
 
-    The script stands still while nobody takes frames, so a busy computer plays slowly and misses nothing.
+    The script stands still while it is not `filming` or nobody takes frames, so a busy computer plays
+    slowly and misses nothing.
     """
 
-    def __init__(self, seed: int, look: int | None = None) -> None:
+    def __init__(self, seed: int, look: int | None = None, *, filming: bool = True) -> None:
+        self.filming = filming
         self._bar = Bar(seed, look)
         self._lock = threading.Lock()
         self._script_s = 0.0
@@ -58,7 +61,7 @@ class LiveBar:
         return cv2.imencode(".jpg", self._bar.film.preview(self._tableau))[1].tobytes()
 
     def capture(self, timeout_s: float) -> Frame:
-        due_in_s = max(0, self._captured_s + 1 / FPS - time.monotonic())
+        due_in_s = max(0, self._captured_s + 1 / FPS - time.monotonic()) if self.filming else math.inf
         time.sleep(min(timeout_s, due_in_s))
         if due_in_s > timeout_s:
             raise TimeoutError

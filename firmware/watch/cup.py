@@ -1,6 +1,7 @@
 """Finds the cup in the small stream by its shape alone: from above, nothing about a hand is so round."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -31,6 +32,9 @@ class Cup:
     radius: float
     seen: Glimpse
 
+    def hides(self, x: float, y: float) -> bool:
+        return math.hypot(x - self.x, y - self.y) < self.radius
+
     def covers(self, x: float, y: float) -> bool:
         # The lip is wider than the base and, off the camera's axis, not straight under it.
         return math.hypot(x - self.x, y - self.y) < 1.3 * self.radius
@@ -39,8 +43,8 @@ class Cup:
         return _best_fit(_slopes(glimpse.tone), np.array([self.x, self.y, self.radius]))[0] > 0.8 * ROUND
 
 
-def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_mm: float) -> list[Cup]:
-    """The rims whose centres may lie in a box (left, top, right, bottom), roundest first."""
+def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_mm: float) -> Iterator[Cup]:
+    """The rims whose centres may lie in a box (left, top, right, bottom), likeliest first."""
     least, most = (round(mm * px_per_mm) for mm in RADIUS_MM)
     left, top = (max(0, int(v) - most) for v in box[:2])
     part = glimpse.tone[top : int(box[3]) + most, left : int(box[2]) + most]
@@ -49,12 +53,12 @@ def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_m
         param1=2 * FAINT_EDGE, param2=least, minRadius=least, maxRadius=most,
     )  # fmt: skip
     if circles is None:
-        return []
-    slopes = _slopes(part)
-    radii = np.arange(least, most + 1)
-    fits = [_fit(slopes, x, y, radii) for x, y, _ in circles[0, :CANDIDATES]]
-    fits.sort(key=lambda fit: -fit[0])
-    return [Cup(x + left, y + top, radius, glimpse) for score, (x, y, radius) in fits if score > ROUND]
+        return
+    slopes, radii = _slopes(part), np.arange(least, most + 1)
+    for roughly_x, roughly_y, _ in circles[0, :CANDIDATES]:
+        roundness, (x, y, radius) = _fit(slopes, roughly_x, roughly_y, radii)
+        if roundness > ROUND:
+            yield Cup(x + left, y + top, radius, glimpse)
 
 
 def _slopes(tone: Grid) -> Slopes:
@@ -63,7 +67,7 @@ def _slopes(tone: Grid) -> Slopes:
 
 
 def _fit(slopes: Slopes, x: float, y: float, radii: Grid) -> tuple[float, Grid]:
-    """Hough's centre is some pixels out. The edges of a cup's rings (seam, base, lip) all point at the true one."""
+    """Hough's centre is some pixels out, but the edges of seam, base and lip all face the true one."""
     for _ in range(3):
         xs, ys, across, down, following = _sample(slopes, _rings(x, y, radii))
         weight = np.maximum(following, 0) / (across**2 + down**2 + 1)

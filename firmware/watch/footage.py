@@ -36,7 +36,7 @@ def rests(
     expect: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Iterator[Rest]:
-    """The time, the best reading and its picture, once for each throw. `progress` gets frames done, of all."""
+    """The time, best reading and picture of each throw. `progress` is told frames done and in all."""
     settling = Settling(reader, expect)
     try:
         with closing(RecordedCamera(path)) as camera:

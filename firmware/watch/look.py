@@ -22,6 +22,7 @@ class Look:
     glimpse: Glimpse
     dice: tuple[Die, ...]
     resting: tuple[Die, ...]
+    suspects: tuple[Die, ...]
 
     @classmethod
     def of(cls, reading: Reading, picture: Picture, motion: Motion) -> "Look":
@@ -33,7 +34,8 @@ class Look:
                 dice.append(die)
             else:
                 dice.append(replace(die, sure=False, note="it was still moving"))
-        return cls(reading, picture, motion.now, tuple(dice), tuple(resting))
+        suspects = tuple(scaled(die, shrink) for die in reading.suspects)
+        return cls(reading, picture, motion.now, tuple(dice), tuple(resting), suspects)
 
     @property
     def t_s(self) -> float:
@@ -43,13 +45,16 @@ class Look:
     def at_rest(self) -> bool:
         return len(self.resting) == len(self.dice)
 
-    def seen(self, dice: Iterable[Die]) -> tuple[SeenDie, ...]:
+    def seen(self, dice: Iterable[Die], marked: Die | None = None) -> tuple[SeenDie, ...]:
         """Those dice as the table is told of them: by face, in pixels of the full picture."""
         grow = self.picture.shape[1] / self.glimpse.detail.shape[1]
-        return tuple(
-            SeenDie(die.face, die.x, die.y, die.size, die.confidence, die.lie != "flat" or not die.sure)
-            for die in sorted((scaled(die, grow) for die in dice), key=lambda die: die.face)
-        )
+        seen = []
+        for die in sorted(dice, key=lambda die: die.face):
+            ringed = die.lie != "flat" or not die.sure or (marked is not None and same_place(die, marked))
+            seen.append(
+                SeenDie(die.face, die.x * grow, die.y * grow, die.size * grow, die.confidence, ringed)
+            )
+        return tuple(seen)
 
 
 def scaled(die: Die, factor: float) -> Die:

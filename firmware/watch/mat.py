@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, looks_alike
+from rules.dice import DICE
 from vision import Die
 
-DICE = 5
 NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
 LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
 HAND_CELLS = 20
@@ -21,7 +21,7 @@ STRANGER_S = 1.5
 
 @dataclass(frozen=True)
 class Lying:
-    """A die, how it looked when last read, and the time from which it is an old acquaintance."""
+    """A die, how it looked when last seen, and the time from which it is an old acquaintance."""
 
     die: Die
     seen: Glimpse
@@ -38,6 +38,7 @@ class Mat:
         self._motion = motion
         self.empty = empty
         self.lying: list[Lying] = []
+        self._spares: list[Die] = []
         self.gone: list[Die] = []
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
@@ -47,17 +48,25 @@ class Mat:
     def dice(self) -> list[Die]:
         return [lying.die for lying in self.lying]
 
+    @property
+    def in_play(self) -> list[Die]:
+        return [die for die in self.dice if not twin_of(die, self._spares)]
+
     def in_view(self) -> list[Die]:
         now = self._motion.now
         return [lying.die for lying in self.lying if lying.shows_in(now)]
 
     def count(self, look: Look, dice: tuple[Die, ...]) -> None:
         """These dice have been ruled on. Whatever happens to them from now on is handling."""
-        self.lying = [Lying(die, look.glimpse, look.t_s) for die in dice]
-        self.counted, self.gone = faces_of(dice), []
+        self.lying = [replace(lying, known_s=min(lying.known_s, look.t_s)) for lying in self.lying]
+        self.counted = faces_of(dice)
+        self._spares = [die for die in look.dice if not twin_of(die, dice)]
 
     def all_counted(self, look: Look) -> bool:
-        return faces_of(die for die in look.resting if die.sure) <= self.counted
+        return (
+            faces_of(die for die in look.resting if die.sure and not twin_of(die, self._spares))
+            <= self.counted
+        )
 
     def unseen(self, look: Look) -> list[Lying]:
         return [lying for lying in self.lying if not twin_of(lying.die, look.dice)]
@@ -67,6 +76,7 @@ class Mat:
         known_s = look.t_s + (0 if self.all_counted(look) else STRANGER_S)
         before = {lying.die: lying for lying in self.lying}
         hidden, lying = self.unseen(look), []
+        self.gone = [die for die in self.gone if not twin_of(die, look.resting)]
         for die in look.resting:
             if twin := twin_of(die, before):
                 lying.append(Lying(die if die.sure else twin, look.glimpse, before[twin].known_s))
@@ -81,15 +91,21 @@ class Mat:
 
     def follow(self, *, under_cup: list[Die]) -> None:
         """Lets go of the dice whose places are seen to be bare."""
-        staying = []
+        now, staying = self._motion.now, []
         if under_cup:
-            self.cupped_s = self._motion.now.t_s
+            self.cupped_s = now.t_s
         for lying in self.lying:
-            if lying.die in under_cup or not self._is_gone(lying):
+            die = lying.die
+            still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
+            if die in under_cup or not STILL_S <= still_s < now.t_s - lying.seen.t_s:
+                staying.append(lying)
+            elif lying.shows_in(now):
+                staying.append(replace(lying, seen=now))
+            elif still_s < HIDDEN_S and not self.is_bare(die, now, lying.seen):
                 staying.append(lying)
             else:
-                self.gone = [*self.gone[-4 * DICE :], lying.die]
-                self._motion.forget(lying.die.x, lying.die.y, lying.die.size)
+                self.gone = [*self.gone[-4 * DICE :], die]
+                self._motion.forget(die.x, die.y, die.size)
         self._replace(staying)
 
     def _replace(self, lying: list[Lying]) -> None:
@@ -98,13 +114,6 @@ class Mat:
         if len(lying) < len(self.lying):
             self.emptied_s = self._motion.now.t_s
         self.lying = lying
-
-    def _is_gone(self, lying: Lying) -> bool:
-        die, now = lying.die, self._motion.now
-        still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
-        if still_s < STILL_S or lying.shows_in(now):
-            return False
-        return still_s > HIDDEN_S or self.is_bare(die, now, lying.seen)
 
     def is_bare(self, die: Die, glimpse: Glimpse, other: Glimpse) -> bool:
         """Whether all round a die's place there is only mat, or what the `other` frame shows as well."""

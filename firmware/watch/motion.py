@@ -17,7 +17,7 @@ Grid = NDArray[Any]
 
 CELL_PX = 4
 STILL_S = 0.06  # Two frames apart at 30 a second, so that one repeated frame is not taken for rest.
-MEMORY_S = 4.0
+MEMORY_S = 3.0
 DARK = 6  # Mean grey level below which the picture is only noise.
 FLAT = 128  # The value of `detail` where there is none.
 LEAST_CHANGE = 4
@@ -52,7 +52,7 @@ class Motion:
         self._cell_moved_s = np.full(self._strength.shape, t_s)
         self._known = np.full_like(small, FLAT)
         self._stirred = np.ones(self._strength.shape, bool)
-        self._least = float(LEAST_CHANGE)
+        self._least = LEAST_CHANGE
 
     def see(self, t_s: float, small: Grid) -> None:
         tone = tone_of(small)
@@ -60,11 +60,11 @@ class Motion:
         change = by_cell(cv2.absdiff(detail, self.now.detail))
         # Most of the view is at rest even while an arm crosses it, so the lower third is the camera's noise.
         sample = np.sort(change[::4, ::4], axis=None)
-        self._least = max(LEAST_CHANGE, NOISE_MARGIN * float(sample[len(sample) // 3]))
+        self._least = max(LEAST_CHANGE, int(NOISE_MARGIN * sample[len(sample) // 3]))
         moving = change > self._least
         if moving.any():
             self._strength = strength_of(detail)
-            moving = change > self._least + SHIMMER * self._strength
+            moving = self._exceeds(change, self._strength)
         if moving.any():
             self._cell_moved_s[moving] = self.moved_s = t_s
             self._stirred |= moving
@@ -84,13 +84,15 @@ class Motion:
 
     def differing(self, one: Grid, other: Grid) -> Grid:
         """The cells in which one `detail` does not look like another."""
-        differing: Grid = by_cell(cv2.absdiff(one, other)) > self._least + SHIMMER * strength_of(one)
-        return differing
+        return self._exceeds(by_cell(cv2.absdiff(one, other)), strength_of(one))
 
     def arrived(self, margin: float, still_s: float = STILL_S) -> Grid:
         """The cells where something has come to rest since `take_in`, with no motion within the margin."""
-        standing_out = self._resting(margin, still_s) & self._stirred & (self._strength > self._least)
-        arrived: Grid = standing_out & self.differing(self.now.detail, self._known)
+        arrived: Grid = self._stirred & (self._strength > self._least)
+        if arrived.any():
+            arrived &= self._resting(margin, still_s)
+        if arrived.any():
+            arrived &= self._exceeds(by_cell(cv2.absdiff(self.now.detail, self._known)), self._strength)
         return arrived
 
     def take_in(self, margin: float, still_s: float = STILL_S) -> None:
@@ -112,6 +114,10 @@ class Motion:
     def forget(self, x: float, y: float, reach: float) -> None:
         """Whatever rests here next is news, even if it is what was here before."""
         around(self._known, x, y, reach)[:] = FLAT
+
+    def _exceeds(self, change: Grid, strength: Grid) -> Grid:
+        exceeding: Grid = cv2.addWeighted(change, 1, strength, -SHIMMER, 0) > self._least
+        return exceeding
 
     def _resting(self, margin: float, still_s: float) -> Grid:
         stirring = (self._cell_moved_s > self.now.t_s - still_s).astype(np.uint8)

@@ -5,6 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from firmware.watch.cup import Cup
+from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.motion import CELL_PX, Glimpse, Motion, looks_alike
 from vision import Die
 
@@ -13,6 +15,35 @@ LONGEST_STREAK = 6
 HOP = 1.5
 TOP_SPEED, LAST_SPEED = 40, 12  # A second.
 LOST_S = 0.35
+LATE_S = 0.35
+
+
+class Latecomers:
+    """Finds a die that rolled out, or turned up away from the cup, well after the others had stopped."""
+
+    def __init__(self, motion: Motion, cup: Cup | None) -> None:
+        self._motion, self._cup = motion, cup
+        self._in_time_s = math.inf
+        self._on_time: list[Die] = []
+
+    def find(self, thrown: tuple[Die, ...], look: Look) -> Die | None:
+        newly_resting = [
+            die for die in thrown if twin_of(die, look.resting) and not twin_of(die, self._on_time)
+        ]
+        rests = {die: rested_since(die, self._motion) for die in newly_resting}
+        self._in_time_s = min(self._in_time_s, min(rests.values(), default=math.inf) + LATE_S)
+        knocked = faces_of(die for die in self._on_time if not twin_of(die, thrown))
+        for die, rested_s in rests.items():
+            if rested_s <= self._in_time_s:
+                self._on_time.append(die)
+            elif not knocked[die.face] and self._came_late(die):
+                return die
+        return None
+
+    def _came_late(self, die: Die) -> bool:
+        if (out_s := rolled_since(die, self._motion)) is not None:
+            return out_s > self._in_time_s
+        return self._cup is not None and not self._cup.covers(die.x, die.y)
 
 
 def rested_since(die: Die, motion: Motion) -> float:

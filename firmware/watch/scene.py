@@ -4,20 +4,21 @@ import math
 from collections import Counter
 
 from firmware.throw import Context, SetAside, Throw
-from firmware.watch.landing import Call, Landing
+from firmware.watch.landing import GRABBED, Call, Landing
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import DICE, LOADING_S, Mat
+from firmware.watch.mat import LOADING_S, Mat
 from firmware.watch.motion import Glimpse, Motion
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
 from firmware.watch.witnesses import Testimony, Witnesses
 from hw.devices import Frame, small_of
-from vision import Reader, Rig
+from rules.dice import DICE
+from vision import Die, Reader, Rig
 
 RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, which few hands do.
 GLANCE_S = 0.25
 UNREAD_S = 2.0
-SET_ASIDE_S = 0.3
+SET_ASIDE_S = 1.5
 EMPTY_S = 2.0
 ASLEEP_S = 3.5  # Longer than every wait that starts when something stops moving.
 LEAST_CELLS = 2
@@ -33,7 +34,6 @@ class Scene:
         self._mat = Mat(self.motion, Glimpse.still(frame.t_s, small_of(rig.empty)))
         self._witnesses = Witnesses(self.motion, self._mat, sensor, px_per_mm)
         self.landing: Landing | None = None
-        self._testimony = Testimony()
         self._last_look: Look | None = None
         self._told: Counter[int] = Counter()
         self._empty_seen_s = -math.inf
@@ -45,8 +45,7 @@ class Scene:
         if self._asleep and motion.calm_s > 0:
             return []
         self.slam.follow()
-        cup = self.slam.standing
-        self._mat.follow(under_cup=[die for die in self._mat.dice if cup and cup.covers(die.x, die.y)])
+        self._mat.follow(under_cup=self.slam.under_cup(self._mat.dice))
         events: list[Call | SetAside] = []
         if self._worth_a_look(context):
             events += self._look(frame, context)
@@ -66,9 +65,8 @@ class Scene:
         if not landing:
             return []
         best = landing.best
-        self._witnesses.note_throw(t_s if self.slam.cup is landing.cup else best.look.t_s, self._testimony)
-        self._mat.count(best.look, best.dice)
-        self._told = self._mat.counted
+        self._witnesses.note_throw(best.look.t_s, landing.testimony)
+        self._count(best.look, best.dice)
         if self.slam.cup and self.slam.cup.seen.t_s <= best.look.t_s:
             self.slam.forget()
         return [landing.call(t_s, context)] if best.thrown else []
@@ -79,9 +77,9 @@ class Scene:
         slam.search(arrived)
         if self._last_look is None:
             return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
-        if self.landing and self.landing.wants_look(now_s):
+        if self.landing and self.landing.wants_look():
             return True
-        if slam.just_down and not self.landing:
+        if slam.just_down and not (self.landing or context.opening):
             return False
         if slam.lifted and self._last_look.t_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
             return True
@@ -103,26 +101,25 @@ class Scene:
         first, self._last_look = self._last_look is None, look
         self.motion.take_in(self._die_px / 2)
         calls = self.close(look.t_s, context) if self._overtaken(look) else []
-        if first:
-            self._mat.count(look, look.dice)
-            self._told = self._mat.counted
-        elif self.landing:
+        if self.landing:
             self.landing.add(look)
-        elif testimony := self._witnesses.hear(look, self.slam.cup, context):
-            self._testimony = testimony
-            self.landing = Landing(
-                look, self._mat, self.motion, testimony.cup, testimony.tossed, testimony.doubt
-            )
+        elif not first and (testimony := self._witnesses.hear(look, self.slam.cup, context)):
+            self.landing = Landing(look, testimony, self._mat, self.motion)
             self._mat.gone = []
-        cup = self.slam.standing
         # Dice seen inside an upright cup are not on the mat.
-        if not (cup and any(math.hypot(die.x - cup.x, die.y - cup.y) < cup.radius for die in look.dice)):
+        if not self.slam.under_cup(look.dice):
             self._mat.take(look)
+        if first:
+            self._count(look, look.dice)
         return calls
+
+    def _count(self, look: Look, dice: tuple[Die, ...]) -> None:
+        self._mat.count(look, dice)
+        self._told = self._mat.counted
 
     def _overtaken(self, look: Look) -> bool:
         """Whether the next throw is already down while this one is still waiting."""
-        if not self.landing or not self.landing.has_lost_dice(look):
+        if not self.landing or all(twin_of(die, look.dice) for die in self.landing.best.thrown):
             return False
         new = [die for die in look.dice if not twin_of(die, self.landing.best.dice)]
         return bool(new and self._witnesses.cup_over(new, self.slam.cup, self.landing.began_s + LOADING_S))
@@ -135,19 +132,19 @@ class Scene:
         self.slam.forget()
         if any(cup.covers(die.x, die.y) for die in self._mat.dice) or len(self._mat.lying) >= DICE:
             return None
-        self._witnesses.note_throw(t_s, Testimony(cup))
-        return Call(
-            Throw(t_s, (), unsure=True, reason="The dice were picked up before they could be read."), None
-        )
+        self._witnesses.note_throw(cup.seen.t_s, Testimony(cup))
+        return Call(Throw(t_s, (), unsure=True, reason=GRABBED), None)
 
     def _set_aside(self, t_s: float) -> SetAside | None:
-        lying = faces_of(self._mat.dice)
-        if lying == self._told or t_s - self._mat.changed_s < SET_ASIDE_S or not self._last_look:
+        # Dice that were slid have left their old places before they are read in their new ones.
+        settled = self.motion.calm_s > RESTED_S or t_s - self._mat.changed_s > SET_ASIDE_S
+        if not settled or not self._last_look:
             return None
-        if not lying <= self._mat.counted:
+        lying = faces_of(self._mat.in_play)
+        if lying == self._told or not lying <= self._mat.counted:
             return None
         self._told = lying
-        return SetAside(t_s, self._last_look.seen(self._mat.dice))
+        return SetAside(t_s, self._last_look.seen(self._mat.in_play))
 
     def _show_empty_mat(self, frame: Frame) -> None:
         """Once in each lull with no dice about, the reader may check that mat and camera have not moved."""

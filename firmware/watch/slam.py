@@ -1,10 +1,12 @@
 """Follows the cup from the moment it comes to rest on the mat until it has been lifted."""
 
 import math
+from collections.abc import Iterable
 
 from firmware.watch.cup import Cup, find_cups
 from firmware.watch.motion import CELL_PX, STILL_S, Grid, Motion, around, box_of
 from firmware.watch.sensor import Sensor
+from vision import Die
 
 SEARCH_EVERY_S = 0.12
 LEAST_OUTLINE_MM = 200  # About a rim's length: less than this coming to rest is no cup.
@@ -35,6 +37,9 @@ class Slam:
     @property
     def lifted(self) -> Cup | None:
         return self.cup if self.lifted_s < math.inf else None
+
+    def under_cup(self, dice: Iterable[Die]) -> list[Die]:
+        return [die for die in dice if self.standing and self.standing.hides(die.x, die.y)]
 
     def follow(self) -> None:
         now = self._motion.now

@@ -6,19 +6,22 @@ sensor. Either is enough. When neither speaks, it matters whether they have late
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 from firmware.throw import Context
 from firmware.watch.cup import Cup, find_cups
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import DICE, LOADING_S, Mat
+from firmware.watch.mat import LOADING_S, Mat
 from firmware.watch.motion import Glimpse, Motion
 from firmware.watch.rolling import rested_since, rolled_since
 from firmware.watch.sensor import Sensor
+from rules.dice import DICE
 from vision import Die
 
 SEARCH_S = 0.5
-SEARCH_FRAMES = 8
+SEARCH_FRAMES = 5
 HEARD_S = 8.0
+PLAIN = 0.9  # How plainly a moving thing must be a die.
 FLICK_S = 0.25
 DRAG_S = 1.2
 RIMLESS_THROWS = 3
@@ -51,7 +54,7 @@ class Witnesses:
         """None if the look shows no throw."""
         known = [lying.die for lying in self._mat.lying if lying.known_s <= look.t_s]
         new = [die for die in look.dice if not twin_of(die, known)]
-        if not new:
+        if not any(die in look.resting or die.confidence > PLAIN for die in new):
             return None
         if context.opening and len(new) == 1 and self._tumbled(new[0], look):
             return Testimony(tossed=True)
@@ -83,7 +86,7 @@ class Witnesses:
         return out_s is not None and not (flicked and rested_since(die, self._motion) - out_s < FLICK_S)
 
     def _with_rim(self, cup: Cup, new: list[Die], look: Look, context: Context) -> Testimony | None:
-        """The same faces from under the cup: it was parked on them or dragged them, unless a shake was heard."""
+        """With the same faces, the cup was parked on the dice or dragged them, unless it was shaken."""
         mat = self._mat
         parked_on = faces_of(old.die for old in mat.unseen(look) if cup.covers(old.die.x, old.die.y))
         dragged = mat.all_counted(look) and (mat.cupped_s > cup.seen.t_s - DRAG_S or self._sensor_denies)
@@ -125,4 +128,6 @@ class Witnesses:
         motion = self._motion
         shown_s = sorted(rested_since(die, motion) for die in dice)[(len(dice) - 1) // 2]
         frames = [g for g in motion.history if max(since_s, shown_s - SEARCH_S) < g.t_s < shown_s]
+        # Of a run of frames in which nothing moves, one will do.
+        frames = frames[:1] + [g for before, g in pairwise(frames) if before.moving.any() or g.moving.any()]
         return sorted(frames, key=lambda glimpse: glimpse.moving.sum())[:SEARCH_FRAMES]

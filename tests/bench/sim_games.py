@@ -34,7 +34,9 @@ def play(seed, tell=print):
         referee = Referee(engine, guessing=False)
         for shake in game.shakes():
             throws.append((shake, []))
-            for call in (line for frame, edges in bar.play(fps, dropped) for line in referee.see(frame, edges)):
+            for call in (
+                line for frame, edges in bar.play(fps, dropped) for line in referee.see(frame, edges)
+            ):
                 lifted = [throw for throw in throws if throw[0].truth.lift_s <= call["t"]] or throws
                 lifted[-1][1].append(call)
                 if engine.snapshot.question:
@@ -76,7 +78,17 @@ def measure(games=20, first_seed=1):
         counts, game_delays = play(seed, lambda miss: print(miss, file=sys.stderr))
         tally += counts
         delays += game_delays
-    outcomes = ("games", "results_right", "throws", "right", "asked", "lost", "doubled", "wrongly_credited", "wrong")
+    outcomes = (
+        "games",
+        "results_right",
+        "throws",
+        "right",
+        "asked",
+        "lost",
+        "doubled",
+        "wrongly_credited",
+        "wrong",
+    )
     return {key: tally[key] for key in outcomes} | {
         "delay_median_s": round(statistics.median(delays), 3),
         "delay_max_s": round(max(delays), 3),

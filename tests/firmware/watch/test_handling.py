@@ -1,0 +1,109 @@
+import pytest
+
+from firmware.sim import Wish
+from firmware.sim.nuisances import NUISANCES
+from firmware.sim.scatter import middle_of, scatter
+from firmware.sim.tableau import place_of
+from firmware.sim.throws import clear
+
+
+def middle(table):
+    return middle_of(map(place_of, table.hands.dice.values()))
+
+
+@pytest.mark.parametrize("nuisance", NUISANCES)
+def test_a_nuisance_is_no_throw_and_costs_none(watched, nuisance):
+    table = watched(len(nuisance), "none")
+    table.throw(1, 2, 2, 4, 6)
+
+    assert table.play(Wish("nuisance", nuisance=nuisance), then_s=1) == []
+    assert table.set_asides == ([()] if nuisance == "fiddling" else [])
+    throw = table.throw(1, 3, 3, 5, 5)
+
+    assert ([die.face for die in throw.thrown], throw.unsure) == ([1, 3, 3, 5, 5], False)
+
+
+def test_a_glass_that_stays_costs_no_later_throw(watched):
+    table = watched(mounting="none")
+
+    throws = table.play(Wish("nuisance", nuisance="glass"), *[Wish()] * 3)
+
+    assert [tuple(die.face for die in throw.thrown) for throw in throws] == [
+        t.thrown for t in table.truths[1:]
+    ]
+
+
+def test_dice_dragged_under_the_cup_are_no_throw(watched):
+    table = watched(mounting="none")
+    table.throw()
+    table.hands.set_cup_down(middle(table), 4)
+    table.hands.wait(0.3)
+    table.hands.slide(list(table.hands.dice), table.hands.clear_spot())
+    table.hands.wait(0.3)
+    table.hands.withdraw()
+
+    assert table.play(then_s=3) == []
+
+
+@pytest.mark.parametrize(("mounting", "asked"), [("cup", []), ("none", [True])])
+def test_five_dice_passed_by_hand_never_count_unasked(watched, mounting, asked):
+    table = watched(mounting=mounting)
+    table.throw(1, 2, 2, 4, 6)
+    clear(table.hands)
+    table.hands.wait(1.5)
+    table.hands.reach((0, 0))
+    table.hands.put(scatter(table.hands.rng, (3, 3, 4, 5, 5), (0, 0)))
+    table.hands.wait(0.3)
+    table.hands.withdraw()
+
+    assert [throw.unsure for throw in table.play(then_s=1)] == asked
+
+
+@pytest.mark.parametrize(("hearing", "calls"), [(True, 1), (False, 0)])
+def test_only_the_sensor_tells_a_quick_rethrow_of_the_same_faces_from_a_parked_cup(watched, hearing, calls):
+    """The cup scoops the dice up where they lie, is rattled, and comes down on the same spot."""
+    table = watched()
+    table.hearing = hearing
+    table.throw(1, 2, 2, 4, 6)
+    hands, spot = table.hands, middle(table)
+    hands.set_cup_down(spot, 4)
+    table.script.then(0, dice={})
+    hands.shake()
+    hands.put(scatter(hands.rng, (1, 2, 2, 4, 6), spot))
+    hands.wait(0.3)
+    hands.withdraw()
+
+    throws = table.play(then_s=1)
+
+    assert [([die.face for die in throw.thrown], throw.unsure) for throw in throws] == [
+        ([1, 2, 2, 4, 6], False)
+    ] * calls
+
+
+def test_the_sensor_vouches_for_a_cup_whose_rim_is_under_the_palm(watched):
+    throw = watched().throw(1, 2, 3, 4, 5, over=True)
+
+    assert ([die.face for die in throw.thrown], throw.unsure) == ([1, 2, 3, 4, 5], False)
+
+
+def test_with_no_sensor_a_rim_that_is_always_hidden_is_soon_no_longer_asked_about(watched):
+    throws = watched(mounting="none").play(*[Wish(over=True)] * 4)
+
+    assert [throw.unsure for throw in throws] == [True, True, True, False]
+
+
+def test_an_unplugged_sensor_is_reported_and_loses_no_throw(watched):
+    table = watched()
+    table.throw()
+    assert table.watcher.sensor == "ok"
+    table.hearing = False
+
+    assert [throw.unsure for throw in table.play(*[Wish()] * 3)] == [False] * 3
+    assert table.watcher.sensor == "silent"
+
+
+def test_an_idle_table_is_not_read_and_the_empty_mat_is_shown_once(watched):
+    table = watched()
+    table.play(Wish("nuisance", nuisance="television"), then_s=8)
+
+    assert (table.reader.reads, table.reader.empties) == (1, 1)
