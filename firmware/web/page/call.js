@@ -1,7 +1,7 @@
 // The words under the dice. They come from the snapshot alone, so a reload shows the same moment.
 import { diceRow } from "./dice.js";
 import { farmHint, lying } from "./farm.js";
-import { button, fit, h, openScreen, prose, script } from "./kit.js";
+import { fit, h, prose, script } from "./kit.js";
 import { commandButton, now } from "./link.js";
 import { oddsLine } from "./odds.js";
 import { capital, familiar, outcome, whoAndWhat } from "./words.js";
@@ -55,7 +55,9 @@ export function skipped(state) {
 
 function amendment({ kind, call, reason }, changes) {
   if (kind !== "corrected") return reason;
-  return changes.length > 1 ? `${call}. That changes ${changes.length} things.` : `${call}. ${reason}`;
+  return changes.length > 1
+    ? `${call}. That changes ${changes.length} things: tap Changes.`
+    : `${call}. ${reason}`;
 }
 
 function plainCall(shown, latest) {
@@ -67,7 +69,7 @@ function plainCall(shown, latest) {
 }
 
 function footnote(state, reason) {
-  const { advice, countdown, changes } = state;
+  const { advice, countdown } = state;
   if (advice) {
     return h(
       "div",
@@ -81,23 +83,7 @@ function footnote(state, reason) {
   }
   const hint = farmHint(state);
   if (hint) return h("div", { class: "footnote advice" }, prose("", hint));
-  const more =
-    changes.length > 1 && button("What changed", () => showChanges(changes), { "data-changes": changes });
-  return h("div", { class: "footnote" }, reason && prose("", familiar(reason)), more);
-}
-
-function showChanges(changes) {
-  const build = (screen) => {
-    screen.title("What the correction changed");
-    screen.show(
-      h(
-        "ol",
-        { class: "list" },
-        changes.map((change) => h("li", { class: "card" }, change)),
-      ),
-    );
-  };
-  openScreen(build, { yields: true });
+  return h("div", { class: "footnote" }, reason && prose("", familiar(reason)));
 }
 
 function ticking({ ends_s }) {

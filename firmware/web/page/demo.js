@@ -14,7 +14,6 @@ import {
   patch,
 } from "./kit.js";
 import { follow, now } from "./link.js";
-import { notSetUp } from "./plate.js";
 import { FOULS, capital, foulName } from "./words.js";
 
 const FRAME_MS = 70;
@@ -44,7 +43,7 @@ export async function begin(panel) {
 }
 
 function draw(state) {
-  const disabled = bar.busy || notSetUp(state);
+  const disabled = bar.busy;
   patch(
     controls,
     h("p", null, hint(state)),
@@ -59,7 +58,6 @@ function draw(state) {
 }
 
 function hint(state) {
-  if (notSetUp(state)) return "The camera is finding the mat…";
   if (!state.turn) return "Start a game, or drop a photo of your own dice here.";
   if (farming(state)) return "Tap dice to farm them and throw the rest, or Stand.";
   return "The referee sees only these pictures.";

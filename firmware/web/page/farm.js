@@ -10,7 +10,8 @@ export function lying({ turn, held, throws, showing }) {
   return held.at(-1) || (turn?.shakes && throws.findLast(({ status }) => status === "counted")) || showing;
 }
 
-export const isFouled = ({ turn, hold, showing }) => Boolean(turn && !hold && showing?.status === "foul");
+export const isFouled = ({ turn, hold, showing }) =>
+  Boolean(turn && !hold && showing?.status === "foul" && showing.seat === turn.seat);
 export const farming = (state) =>
   Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
 

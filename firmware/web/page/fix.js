@@ -134,3 +134,18 @@ function openThrows() {
     keepDrawn(screen, ({ throws }) => screen.show(h("div", { class: "list" }, throws.toReversed().map(row))));
   });
 }
+
+export function openChanges() {
+  const { changes } = now.state;
+  const build = (screen) => {
+    screen.title("What the correction changed");
+    screen.show(
+      h(
+        "ol",
+        { class: "list" },
+        changes.map((change) => h("li", { class: "card" }, change)),
+      ),
+    );
+  };
+  openScreen(build, { yields: true });
+}

@@ -2,7 +2,7 @@
 import { isFouled } from "./farm.js";
 import { openHeld } from "./held.js";
 import { button, fit, h, openScreen, prose } from "./kit.js";
-import { commandButton, keepDrawn, now } from "./link.js";
+import { commandButton, keepDrawn } from "./link.js";
 import { openNamed } from "./menu.js";
 import { capital, counted, familiar, handName, listed, purchase } from "./words.js";
 
@@ -52,9 +52,7 @@ function toDo(state) {
 
 export const notSetUp = ({ banners }) => banners.some(({ code }) => code === "not_set_up");
 
-export function banner(state) {
-  // The demo sets its own camera up.
-  const banners = state.banners.filter(({ code }) => !(now.options.demo && code === "not_set_up"));
+export function banner({ banners }) {
   if (!banners.length) return null;
   const headlines = banners.map(({ code }) => TROUBLE[code] ?? "Something went wrong");
   return button(fit("", headlines.join(" · ")), () => openScreen(trouble), { kind: "danger" });

@@ -1,6 +1,6 @@
 // The buttons along the bottom. Each keeps its place, so that a hand learns where it is.
 import { byHand, toggleByHand } from "./by-hand.js";
-import { openFix } from "./fix.js";
+import { openChanges, openFix } from "./fix.js";
 import { button } from "./kit.js";
 import { openLineUp } from "./line-up.js";
 import { commandButton } from "./link.js";
@@ -23,7 +23,10 @@ export function rail(state) {
   return [
     button("Menu", () => openNamed("menu"), key("M", true, { kind: "quiet" })),
     commandButton("Undo", { type: "undo" }, key("U", state.undo, { title: state.undo })),
-    commandButton("Redo", { type: "redo" }, key("R", state.redo, { title: state.redo })),
+    // Right after a correction there is nothing to redo, so its place is free.
+    state.changes.length > 1 && !state.redo
+      ? button("Changes", openChanges, { kind: "primary" })
+      : commandButton("Redo", { type: "redo" }, key("R", state.redo, { title: state.redo })),
     button("Fix a throw", () => openFix(), key("F", state.throws.length)),
     state.turn ? playing : between,
   ];

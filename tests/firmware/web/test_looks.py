@@ -93,7 +93,7 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     patron.sees("The camera is down")
     patron.farm("1")
     look("by-hand")
-    tavern.camera.fault = tavern.engine.camera_fault = None
+    tavern.mend_the_camera()
     tavern.throw("2234", kept="1")
     look("horse")
     tavern.throw("11111")

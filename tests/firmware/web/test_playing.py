@@ -155,7 +155,7 @@ def test_names_stay_text(tavern, patron):
 
 def test_a_refused_name_gets_its_reason(patron):
     patron.tap("2 players", "Player 1", "B", "Done", "Player 2", "B", "Done", "Go")
-    patron.sees("B", within="#toast")
+    patron.sees("B is named twice", within="#toast")
     patron.sees("2 players")
 
 

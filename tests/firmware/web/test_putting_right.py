@@ -37,7 +37,7 @@ def test_a_correction_shows_what_it_changes_later(tavern, patron):
     patron.sees("Ann is out")
     patron.tap("Fix a throw", "All throws", re.compile("Ann: three fives"), "ace")
     patron.act("three", within=".face-pad:not(.read)")
-    patron.tap("What changed")
+    patron.tap("Changes")
     patron.sees("now it is Ann's nuts", "Out: Bo, not Ann")
 
 
@@ -49,6 +49,12 @@ def test_a_foul_is_ringed_and_can_be_overruled(tavern, patron):
     )
     patron.act("It was fine: count it")
     patron.sees("Three fives", "Bo is up")
+
+
+def test_a_foul_does_not_outlast_its_turn(tavern, patron):
+    tavern.throw("12556", foul="stacked")
+    tavern.do(c.Skip())
+    patron.sees("Nuts", "for Ann", within="#felt")
 
 
 def test_didnt_count_and_that_was_bos(tavern, patron):
