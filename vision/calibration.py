@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vision.errors import VisionError
+from vision.faces import Face
 from vision.finder import Finder
+from vision.gauge import gauge, usual_face_mm, usual_spans_mm
 from vision.mat import clockwise, find_corners
 from vision.photo import find_dice
-from vision.reading import Die, Picture
+from vision.reading import Picture
 from vision.rig import MOVED_MM, Rig
 from vision.survey import corners_px, snap_to_edges, view_from_corners
 from vision.view import Floats, View
-from vision.witnesses import Witnesses
+from vision.witnesses import SURELY_A_DIE, Testimony, Witnesses
 
 DICE_IN_A_SET = 5
 _SMALLEST_DIE_PX = 22
@@ -42,31 +44,29 @@ def calibrate(
         _check_picture(name, picture, empty)
     finder, witnesses = Finder(), Witnesses()
     lying, *throws = (
-        [one.die() for one in find_dice(picture, finder, witnesses) if one.presence > 0.85]
+        [one for one in find_dice(picture, finder, witnesses) if one.presence > SURELY_A_DIE]
         for picture in (empty, *flats)
     )
-    for name, throw in zip(names[1:], throws, strict=True):
-        _check_throw(name, throw, lying, names[0])
-    dice = [die for throw in throws for die in throw if not _among(die, lying)]
-    view = _survey(names[0], empty, dice, mat_mm, die_mm, camera_mm, corners)
-    face_mm = float(np.median([measured_mm(view, die, die_mm) for die in dice]))
+    dice = [
+        one
+        for name, throw in zip(names[1:], throws, strict=True)
+        for one in _five(name, throw, lying, names[0])
+    ]
+    view = _survey(names[0], empty, [one.face for one in dice], mat_mm, die_mm, camera_mm, corners)
+    gauged = [gauge(view, die_mm, one) for one in dice]
+    face_mm = usual_face_mm(gauged)
     if not 0.86 < face_mm / die_mm < 1.16:
         raise VisionError(
             f"On a mat of {mat_mm[0]:g}x{mat_mm[1]:g} mm the dice measure {face_mm:.0f} mm, not {die_mm:g}. "
             "Measure the mat and a die again, and check the corners."
         )
-    rig = Rig(view, mat_mm, die_mm, face_mm, empty)
+    rig = Rig(view, mat_mm, die_mm, face_mm, empty, spans_mm=usual_spans_mm(gauged))
     for name, picture in zip(names[1:], flats, strict=True):
         if rig.drift_mm(picture) > 2 * MOVED_MM:
             raise VisionError(
                 f"{name}: the mat or the camera has moved since the empty picture. Take them all again."
             )
     return rig
-
-
-def measured_mm(view: View, die: Die, die_mm: float) -> float:
-    x, y = view.to_mm((die.x, die.y), die_mm).tolist()
-    return die.size / float(np.linalg.norm(view.steps_px(x, y, die_mm), 2))
 
 
 def _check_sizes(mat_mm: tuple[float, float], die_mm: float, camera_mm: float) -> None:
@@ -95,31 +95,33 @@ def _check_picture(name: str, picture: Picture, empty: Picture) -> None:
         raise VisionError(f"{name} is {burnt:.0%} pure white. Dim or move the lamp to get rid of the glare.")
 
 
-def _among(die: Die, dice: list[Die]) -> bool:
-    return any(np.hypot(die.x - other.x, die.y - other.y) < die.size / 3 for other in dice)
+def _among(die: Testimony, dice: list[Testimony]) -> bool:
+    return any(die.face.overlaps(other.face, 0.3) for other in dice)
 
 
-def _check_throw(name: str, throw: list[Die], lying: list[Die], empty_name: str) -> None:
-    # A die that is in every picture is printed on the mat.
-    if not all(_among(die, throw) for die in lying if die.sure) or len(lying) >= DICE_IN_A_SET:
+def _five(name: str, throw: list[Testimony], lying: list[Testimony], empty_name: str) -> list[Testimony]:
+    """A picture's dice, less any that the empty picture has too: those are printed on the mat."""
+    gone = [die for die in lying if die.presence > 0.99 and not _among(die, throw)]
+    if gone or len(lying) >= DICE_IN_A_SET:
         raise VisionError(f"{empty_name} has dice in it. Clear the mat and take it again.")
     throw = [die for die in throw if not _among(die, lying)]
     if len(throw) != DICE_IN_A_SET:
         raise VisionError(
             f"{name} shows {len(throw)} dice, not five. Lay five flat and apart, and check the focus."
         )
-    if (size := float(np.median([die.size for die in throw]))) < _SMALLEST_DIE_PX:
+    if (size := float(np.median([die.face.size for die in throw]))) < _SMALLEST_DIE_PX:
         raise VisionError(
             f"{name}: the dice are {size:.0f} px wide; reading needs {_SMALLEST_DIE_PX}. Lower the camera."
         )
-    if (unread := sum(not die.sure for die in throw)) > 2:
+    if (unread := sum(not one.die().sure for one in throw)) > 2:
         raise VisionError(f"{name}: {unread} dice cannot be read for sure. Check the focus and the light.")
+    return throw
 
 
 def _survey(
     name: str,
     empty: Picture,
-    dice: list[Die],
+    dice: list[Face],
     mat_mm: tuple[float, float],
     die_mm: float,
     camera_mm: float,

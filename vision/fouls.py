@@ -18,6 +18,22 @@ def beyond_edge_mm(rig: Rig, die: Die, die_mm: float) -> float:
     return float((abs(rig.view.to_mm((die.x, die.y), die_mm)) - np.array(rig.mat_mm) / 2).max())
 
 
+def given_count(posture: Posture, counted: int, expect: int | None) -> Posture:
+    """A stack nearly always hides a die, so one is likelier with a die short, and unlikely with none."""
+    short = None if expect is None else expect - counted
+    return posture.weighed(stacked=3 if short == 1 else 0.15 if short is not None and short < 1 else 1)
+
+
+def given_swell(posture: Posture, swell: float | None, others: list[float], rig: Rig) -> Posture:
+    """Weighs how far apart the pips are, provided that the other dice measure as they should."""
+    if swell is None or not others or np.median(np.abs(others)) > 0.015:
+        return posture
+    raised = rig.die_mm / (rig.view.eye_mm[2] - 2 * rig.die_mm)
+    if_flat, if_raised = (1 / (1 + ((swell - usual) / 0.015) ** 2) ** 3 for usual in (0, raised))
+    stacked = float(np.clip(if_raised / if_flat, 0.1, 80 if swell > 0 else 1))
+    return posture.weighed(stacked=stacked, cocked=8 if swell < -0.025 else 1)
+
+
 def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_mat_counts: bool) -> Die:
     """The die with its lie. One that may be foul is left flat, but not sure."""
     chances = dict(posture.chances)
@@ -31,10 +47,13 @@ def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_m
     }
     foul = max(notes, key=lambda lie: chances.get(lie, 0))
     foulness = sum(chances.get(lie, 0) for lie in notes)
-    if foulness > _SURELY_FOUL:
+    off_mat = beyond_mm > die_mm * 0.3 and not off_mat_counts
+    if foulness > (0.99 if off_mat else _SURELY_FOUL):
         return replace(die, lie=foul, sure=True, note=notes[foul])
-    if beyond_mm > die_mm * 0.3 and not off_mat_counts:
-        return replace(die, lie="off_mat", note=f"its centre is {beyond_mm:.0f} mm beyond the mat's edge")
+    if off_mat:
+        return replace(
+            die, lie="off_mat", sure=True, note=f"its centre is {beyond_mm:.0f} mm beyond the mat's edge"
+        )
     if chances["flat"] + chances["nothing"] < _SURELY_FLAT:
         hidden = chances["covered"] > foulness
         return replace(

@@ -30,12 +30,9 @@ class Posture:
     lean_deg: float
     rest_mm: float
 
-    def given_count(self, counted: int, expect: int | None) -> "Posture":
-        """A stack nearly always hides a die, so one is likelier with a die short, and unlikely with none."""
-        weight = (
-            1.0 if expect is None else 3.0 if counted == expect - 1 else 0.15 if counted >= expect else 1.0
-        )
-        odds = self.chances | {"stacked": self.chances["stacked"] * weight}
+    def weighed(self, **weights: float) -> "Posture":
+        """With the odds of these kinds multiplied by other evidence."""
+        odds = {kind: chance * weights.get(kind, 1) for kind, chance in self.chances.items()}
         return replace(self, chances={kind: share / sum(odds.values()) for kind, share in odds.items()})
 
 

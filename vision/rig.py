@@ -30,11 +30,12 @@ class _Stored(_Stamp):
     face_mm: float
     camera: dict[str, str | int | float]
     empty: str
+    spans_mm: dict[int, float] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """`face_mm` is how large the bar's dice measure to the reader; `camera` is the driver's to fill."""
+    """`face_mm` and `spans_mm` are how the bar's dice measure (see `gauge`); `camera` is the driver's."""
 
     view: View
     mat_mm: tuple[float, float]
@@ -42,6 +43,7 @@ class Rig:
     face_mm: float
     empty: Picture
     camera: dict[str, str | int | float] = field(default_factory=dict)
+    spans_mm: dict[int, float] = field(default_factory=dict)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -87,7 +89,14 @@ class Rig:
         """A power cut leaves the old calibration or the new: the picture is named after its contents."""
         picture = cv2.imencode(".jpg", self.empty, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
         stored = _Stored(
-            FORMAT, self.view, self.mat_mm, self.die_mm, self.face_mm, self.camera, _name(picture)
+            FORMAT,
+            self.view,
+            self.mat_mm,
+            self.die_mm,
+            self.face_mm,
+            self.camera,
+            _name(picture),
+            self.spans_mm,
         )
         earlier = None
         try:
@@ -108,7 +117,9 @@ class Rig:
         if not path.is_file() or _name(picture := path.read_bytes()) != stored.empty:
             raise VisionError(f"{path}: the picture of the empty mat is missing or damaged. Calibrate again.")
         empty = np.asarray(cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR), np.uint8)
-        return cls(stored.view, stored.mat_mm, stored.die_mm, stored.face_mm, empty, stored.camera)
+        return cls(
+            stored.view, stored.mat_mm, stored.die_mm, stored.face_mm, empty, stored.camera, stored.spans_mm
+        )
 
 
 def _name(picture: bytes) -> str:
@@ -130,7 +141,8 @@ def _read(folder: Path) -> _Stored:
         ) from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise VisionError(f"{path} is damaged ({error}). Calibrate again.") from error
-    if min(*stored.mat_mm, stored.die_mm, stored.face_mm, stored.view.focal_px, stored.view.eye_mm[2]) <= 0:
+    sizes = *stored.mat_mm, stored.die_mm, stored.face_mm, *stored.spans_mm.values()
+    if min(*sizes, stored.view.focal_px, stored.view.eye_mm[2]) <= 0:
         raise VisionError(f"{path} is damaged (a size is not above zero). Calibrate again.")
     return stored
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vision.calibration import measured_mm
 from vision.crops import LOG_GAIN
 from vision.foreground import DIE_PX, Backdrop
+from vision.gauge import Gauged, usual_face_mm, usual_spans_mm
 from vision.mat import find_corners
-from vision.reading import Die, Picture
+from vision.reading import Picture
 from vision.rig import MOVED_MM, Rig
 from vision.survey import snap_to_edges, view_from_corners
 from vision.view import View
 
 THROWS_TO_LEARN = 3
-_OTHER_SIZE = 0.09
+_OTHER_SIZE, _OTHER_SPAN = 0.09, 0.05
 
 
 class Upkeep:
@@ -25,13 +25,13 @@ class Upkeep:
         self._known = self.rig = rig
         self.backdrop = Backdrop(rig)
         self._lost = self._learning = False
-        self._new_sizes_mm: dict[tuple[int, ...], float] = {}
+        self._new_throws: dict[tuple[int, ...], list[Gauged]] = {}
 
     @property
     def doubt(self) -> str:
         if self._lost or self.rig is not self._known:
             return "the mat or the camera has moved"
-        return "these dice are still being learned" if self._learning or self._new_sizes_mm else ""
+        return "these dice are still being learned" if self._learning or self._new_throws else ""
 
     def _use(self, rig: Rig) -> None:
         if rig is not self.rig:
@@ -77,28 +77,37 @@ class Upkeep:
 
     def learn_dice(self) -> None:
         self._learning = True
-        self._new_sizes_mm.clear()
+        self._new_throws.clear()
 
-    def follow_dice(self, dice: list[Die]) -> float:
-        """The size of these dice. Three different throws of another size make it the rig's."""
+    def follow_dice(self, dice: list[Gauged]) -> float:
+        """The size of these dice. Three different throws of other dice make them the rig's."""
         rig = self.rig
         if len(dice) < 3:
             return rig.die_mm
-        face_mm = float(np.median([measured_mm(rig.view, die, rig.die_mm) for die in dice]))
-        if not self._learning and abs(np.log(face_mm / rig.face_mm)) < _OTHER_SIZE:
-            self._new_sizes_mm.clear()
+        grown = usual_face_mm(dice) / rig.face_mm
+        resized = abs(np.log(grown)) > _OTHER_SIZE
+        respaced = sum(abs(die.swell(rig.spans_mm) or 0) > _OTHER_SPAN for die in dice) >= 3
+        if not (self._learning or resized or respaced):
+            self._new_throws.clear()
             return rig.die_mm
         # The same throw is often read in several frames.
-        self._new_sizes_mm[tuple(sorted(die.face for die in dice))] = face_mm
-        if len(self._new_sizes_mm) >= THROWS_TO_LEARN:
-            face_mm = float(np.median(list(self._new_sizes_mm.values())))
-            die_mm = face_mm * rig.die_mm / rig.face_mm
-            settled = rig is self._known
-            self._known = replace(self._known, die_mm=die_mm, face_mm=face_mm)
-            self._use(self._known if settled else replace(rig, die_mm=die_mm, face_mm=face_mm))
-            self._learning = False
-            self._new_sizes_mm.clear()
-        return face_mm * rig.die_mm / rig.face_mm
+        self._new_throws[tuple(sorted(die.value for die in dice))] = dice
+        if len(self._new_throws) >= THROWS_TO_LEARN:
+            self._adopt([die for throw in self._new_throws.values() for die in throw])
+        return rig.die_mm * grown if resized else rig.die_mm
+
+    def _adopt(self, dice: list[Gauged]) -> None:
+        face_mm, settled = usual_face_mm(dice), self.rig is self._known
+        die_mm = self.rig.die_mm * face_mm / self.rig.face_mm
+        # They were gauged as if their tops were at the old height.
+        nearer = (self.rig.view.eye_mm[2] - die_mm) / (self.rig.view.eye_mm[2] - self.rig.die_mm)
+        spans_mm = {value: span * nearer for value, span in usual_spans_mm(dice).items()}
+        self._known = replace(
+            self._known, die_mm=die_mm * nearer, face_mm=face_mm * nearer, spans_mm=spans_mm
+        )
+        self._use(self._known if settled else replace(self._known, view=self.rig.view, empty=self.rig.empty))
+        self._learning = False
+        self._new_throws.clear()
 
 
 def _seen_from(rig: Rig, view: View) -> Rig:

@@ -13,6 +13,8 @@ from vision.synth.looks import Light, Look
 from vision.synth.poses import Pose
 from vision.view import Floats, View
 
+GROUND, SIDE = -2, -1
+
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _BLEMISHES = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 7, (64, 64)).astype("f4"), (0, 0), 2).ravel()
 
@@ -45,11 +47,11 @@ class Cube:
 
 
 def draw_cubes(picture: Picture, view: View, cubes: Sequence[Cube], light: Light) -> NDArray[np.int8]:
-    """Draws in place, and returns the index of the die whose top each pixel shows, else -1."""
+    """Draws in place. Returns, for each pixel, the index of the die whose top shows, or SIDE or GROUND."""
     _cast_shadows(picture, view, cubes, light)
     height, width = picture.shape[:2]
     depths = np.full((height, width), np.inf, "f4")
-    tops = np.full((height, width), -1, np.int8)
+    tops = np.full((height, width), GROUND, np.int8)
     for index, cube in enumerate(cubes):
         outline = view.to_px(cube.corners_mm())
         left, top = np.maximum(np.floor(outline.min(0)), 0).astype(int)
@@ -73,7 +75,7 @@ def draw_cubes(picture: Picture, view: View, cubes: Sequence[Cube], light: Light
         colours = _shade(points, normals, rays, lit, cube, light, pixel)
         picture[rows, columns] = (np.sqrt(np.clip(colours, 0, 1)) * 255).astype(np.uint8).T
         depths[rows, columns] = reach * cube.die_mm
-        tops[rows, columns] = np.where(points[2] > np.abs(points[:2]).max(0), index, -1)
+        tops[rows, columns] = np.where(points[2] > np.abs(points[:2]).max(0), index, SIDE)
     return tops
 
 

@@ -115,7 +115,8 @@ def _token(rng: Generator, radius: float, teeth: int) -> Picture:
     for angle in np.linspace(0, math.tau, teeth, endpoint=False):
         sheet.ring(tooth, ink, 0, (radius - tooth) * math.cos(angle), (radius - tooth) * math.sin(angle))
     sheet.ring(radius * rng.uniform(0.15, 0.65), ink, rng.choice((0, 1)))
-    sheet.letter(2, 4, random_colour(rng), 4)
+    letters = int(rng.choice((1, 4)))
+    sheet.letter(3, 8 - letters, random_colour(rng), letters)
     return sheet.sprite(bulge_mm=1.5)
 
 

@@ -8,10 +8,11 @@ from typing import Literal
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from vision.reading import Picture
 from vision.synth import film, grounds, props
-from vision.synth.cubes import Cube, draw_cubes
+from vision.synth.cubes import GROUND, Cube, draw_cubes
 from vision.synth.decoys import Spots, draw_decoy, inks, legend
 from vision.synth.looks import random_light, random_look
 from vision.synth.poses import Pose, beside, collide
@@ -77,13 +78,16 @@ def _throw(rng: Generator, view: View, count: int, crowding: float, leaning: flo
         flat = [pose for pose in poses if not pose.lean_deg]
         if flat and rng.random() < crowding:
             anchor = flat[0 if huddled else rng.integers(len(flat))]
+            if len(flat) < len(poses) and rng.random() < 0.6:
+                # Others crowd a leaning die too, and hide the side that gives it away.
+                anchor = next(pose for pose in poses if pose.lean_deg)
             square_on = anchor.turn_deg + 90 * rng.integers(4)
             heading, gap = rng.uniform(0, 360), rng.exponential(2) * (rng.random() < 0.6)
-            if rng.random() < leaning:
+            if not anchor.lean_deg and rng.random() < leaning:
                 lean = (13 + 32 * rng.random() ** 1.4) * rng.choice((-1, 1))
                 die = replace(die, turn_deg=square_on + rng.normal(0, 12), lean_deg=lean)
                 heading, gap = square_on + rng.normal(0, 12), -rng.uniform(0, 0.45)
-            elif rng.random() < 0.35:
+            elif rng.random() < 0.45:
                 die = replace(die, turn_deg=square_on + rng.normal(0, 4))
                 heading = square_on + rng.normal(0, 12)
             die = beside(anchor, die, math.radians(heading), gap, DIE_MM)
@@ -111,13 +115,14 @@ def _ground(rng: Generator, die_px: float, decoys: int, backdrop: Picture | None
 
 def _draw_dice(
     rng: Generator, picture: Picture, view: View, poses: list[Pose], mixed: bool, lowest_light_deg: float
-) -> list[Label]:
+) -> tuple[list[Label], NDArray[np.bool_]]:
+    """Also returns where the ground still shows."""
     look = random_look(rng)
     cubes = [
         Cube(pose, random_look(rng) if mixed else look, DIE_MM, int(rng.integers(4096))) for pose in poses
     ]
     tops = draw_cubes(picture, view, cubes, random_light(rng, lowest_light_deg))
-    shown = np.bincount(tops.ravel() + 1, minlength=len(poses) + 1)[1:]
+    shown = np.bincount(tops[tops >= 0], minlength=len(poses))
     labels = []
     for pose, area in zip(poses, shown, strict=True):
         top, (across, down, _) = pose.top_mm(DIE_MM), pose.axes.T
@@ -135,7 +140,7 @@ def _draw_dice(
         labels.append(
             Label(centre, sides, pose.face, seen, "cocked" if pose.lean_deg else "flat", pose, flanks)
         )
-    return labels
+    return labels, tops == GROUND
 
 
 def _draw_blocks(rng: Generator, picture: Picture, view: View, poses: list[Pose]) -> Spots:
@@ -167,7 +172,7 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
     if rng.random() < 0.16:
         decoys = _draw_blocks(rng, picture, view, poses) + decoys
         poses = []
-    dice = _draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
+    dice, _ = _draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
     if rng.random() < 0.2:
         stretch = np.array([rng.uniform(0.62, 1), 1])[:: rng.choice((-1, 1))]
         squeeze = np.column_stack([np.diag(stretch), _MIDDLE * (1 - stretch)])
@@ -208,8 +213,8 @@ def _litter(
     """Lays things under and beside the dice. Says which dice rest on one, and where the things are."""
     states: dict[int, State] = {}
     things: Spots = []
-    for _ in range(rng.choice((0, 1, 1, 2, 3, 4))):
-        pose, under = poses[rng.integers(len(poses))], rng.random() < 0.3
+    for _ in range(rng.choice((0, 0, 1, 1, 2, 3))):
+        pose, under = poses[rng.integers(len(poses))], rng.random() < 0.22
         kind = str(rng.choice(_UNDERFOOT if under else _ALONGSIDE))
         small = kind in ("coin", "chip", "cap")
         heading = rng.uniform(0, math.tau)
@@ -253,7 +258,7 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
 def rig_patch(rng: Generator) -> Scene:
     """A patch of mat as the calibration squares it up, with the same patch empty. Fouls are common."""
     die_px, height = rng.uniform(36, 54), DIE_MM * rng.uniform(14, 40)
-    slant = rng.uniform(0, 0.55) if rng.random() < 0.9 else rng.uniform(0.6, 0.95)
+    slant = rng.uniform(0, 0.5) if rng.random() < 0.88 else rng.uniform(0.5, 0.9)
     heading = rng.uniform(0, math.tau)
     x, y = slant * height * math.cos(heading), slant * height * math.sin(heading)
     scale = die_px / DIE_MM
@@ -269,8 +274,8 @@ def rig_patch(rng: Generator) -> Scene:
     for side in (picture, empty):
         if rng.random() < 0.12:
             grounds.stain(rng, side, die_px)
-    leaning, stacking = ((0.35, 0.0), (0.0, 0.28), (0.08, 0.05))[rng.integers(3)]
-    poses = _throw(rng, view, int(rng.integers(3, 7)), rng.choice((0.7, 1, 1)), leaning)
+    leaning, stacking = ((0.6, 0.0), (0.4, 0.0), (0.0, 0.3), (0.05, 0.05))[rng.integers(4)]
+    poses = _throw(rng, view, int(rng.integers(4, 7)), rng.choice((0.7, 1, 1)), leaning)
     states, things = _litter(rng, picture, view, poses, die_px)
     poses = [replace(pose, rest_mm=1.0) if index in states else pose for index, pose in enumerate(poses)]
     for index, pose in enumerate(list(poses)):
@@ -287,7 +292,17 @@ def rig_patch(rng: Generator) -> Scene:
                     pose.rest_mm + DIE_MM,
                 )
             )
-    dice = _draw_dice(rng, picture, view, poses, rng.random() < 0.1, 35)
+    laid = cv2.cvtColor(cv2.absdiff(picture, empty), cv2.COLOR_BGR2GRAY) > 22
+    dice, bare = _draw_dice(rng, picture, view, poses, rng.random() < 0.1, 35)
+    for index in [index for index, state in states.items() if state == "on_object"]:
+        x, y = view.to_px((poses[index].x_mm, poses[index].y_mm, 0))
+        near = np.s_[
+            max(int(y - die_px), 0) : max(int(y + die_px), 0),
+            max(int(x - die_px), 0) : max(int(x + die_px), 0),
+        ]
+        # A foul that leaves nothing to see would only teach the net to doubt fair dice.
+        if (laid[near] & bare[near]).sum() < 0.25 * die_px**2:
+            states[index] = "ambiguous"
     dice = [
         die if die.state == "cocked" else replace(die, state=states.get(i, "flat"))
         for i, die in enumerate(dice)
