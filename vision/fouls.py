@@ -1,6 +1,7 @@
 """Turns what was measured of a die into how it lies, and the dice into a verdict."""
 
 from dataclasses import replace
+from statistics import median
 from typing import Final
 
 import numpy as np
@@ -26,11 +27,11 @@ def given_count(posture: Posture, counted: int, expect: int | None) -> Posture:
 
 def given_swell(posture: Posture, swell: float | None, others: list[float], rig: Rig) -> Posture:
     """Weighs how far apart the pips are, provided that the other dice measure as they should."""
-    if swell is None or not others or np.median(np.abs(others)) > 0.015:
+    if swell is None or not others or median(map(abs, others)) > 0.015:
         return posture
     raised = rig.die_mm / (rig.view.eye_mm[2] - 2 * rig.die_mm)
     if_flat, if_raised = (1 / (1 + ((swell - usual) / 0.015) ** 2) ** 3 for usual in (0, raised))
-    stacked = float(np.clip(if_raised / if_flat, 0.1, 80 if swell > 0 else 1))
+    stacked = min(max(if_raised / if_flat, 0.1), 80 if swell > 0 else 1)
     return posture.weighed(stacked=stacked, cocked=8 if swell < -0.025 else 1)
 
 

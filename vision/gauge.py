@@ -28,8 +28,7 @@ class Gauged:
 
 def gauge(view: View, die_mm: float, heard: Testimony) -> Gauged:
     face, span_mm = heard.face, None
-    x, y = view.to_mm((face.x, face.y), die_mm).tolist()
-    steps = view.steps_px(x, y, die_mm)
+    _, steps = view.level_with((face.x, face.y), die_mm)
     if heard.pips and heard.agreed and face.value > 1:
         pips_mm = np.linalg.solve(steps, face.sides @ heard.pips.pips.T / 2)
         span_mm = float(np.sqrt(pips_mm.var(1).sum()))

@@ -38,9 +38,9 @@ class Posture:
 
 def squared_up(view: View, top_px: ArrayLike, die_mm: float) -> tuple[Floats, float]:
     """The steps to cut a die's patch by, and the tangent of the angle that the camera sees it at."""
-    x, y = view.to_mm(top_px, die_mm).tolist()
+    (x, y), steps = view.level_with(top_px, die_mm)
     across, down, up = view.eye_mm[0] - x, view.eye_mm[1] - y, view.eye_mm[2] - die_mm
-    steps = view.steps_px(x, y, die_mm) @ turned(np.arctan2(down, across)) * die_mm / DIE_PX
+    steps = steps @ turned(np.arctan2(down, across)) * die_mm / DIE_PX
     return steps, float(np.hypot(across, down) / up)
 
 
@@ -69,7 +69,7 @@ class LieReader:
         patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, empty))
         stack = lie_input(patch, mat, gain, slant)
         said = self._net.run([stack])
-        if softmax(said[0, : len(KINDS)])[0] < 0.99:
+        if softmax(said[0, : len(KINDS)])[0] < 0.97:
             said = np.vstack([said, self._net.run([stack[::-1]])])
         scores, measures = np.hsplit(said, [len(KINDS)])
         tip = float(np.hypot(measures[:, 0], measures[:, 1]).mean())

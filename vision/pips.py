@@ -1,5 +1,6 @@
 """The second witness: finds a face's pips with OpenCV alone, and fits each value's pattern to them."""
 
+import cmath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -51,11 +52,12 @@ def fit_pips(picture: Picture, face: Face) -> PipFit | None:
     body = patch.reshape(-1, 3)[_BODY]
     unlike = patch - np.partition(body, len(body) // 2, axis=0)[len(body) // 2]
     # Glints are bright and shadows dark, so the pips are looked for as one or the other.
-    fits = [
-        fit
-        for contrast in (np.maximum(unlike, 0), np.maximum(-unlike, 0))
-        for fit in _patterns(*_marks(np.asarray(cv2.transform(contrast, _GREY), "f4")))
-    ]
+    fits: list[PipFit] = []
+    contrasts = [cv2.transform(np.maximum(side, 0), _GREY) for side in (unlike, -unlike)]
+    for contrast in sorted(contrasts, key=lambda contrast: -contrast.take(_BODY).sum()):
+        fits += _patterns(*_marks(np.asarray(contrast, "f4")))
+        if any(fit.value > 1 and fit.weight == 1 for fit in fits):
+            break
     return max(fits, key=lambda fit: fit.gap * fit.value**0.5, default=None)
 
 
@@ -95,23 +97,20 @@ def _patterns(marks: Floats, bold: Floats) -> Iterator[PipFit]:
 
 def _misfit(pips: Floats) -> float:
     """The largest distance of the pips from the pattern of their number, however it is turned."""
-    points = pips[:, 0] + 1j * pips[:, 1]
-    centre = points.mean()
-    points = points - centre
+    points = [complex(x, y) for x, y in pips.tolist()]
+    centre = sum(points) / len(points)
+    points = sorted((point - centre for point in points), key=abs)
     misfits = [abs(centre) * 0.4]
-    points = points[np.argsort(abs(points))]
     if len(points) % 2:
-        misfits.append(abs(points[0]))
-        points = points[1:]
-    if len(points):
-        ring = points[np.argsort(np.angle(points))]
-        half = len(ring) // 2
-        spokes = (ring[:half] - ring[half:]) / 2
-        misfits += [abs(ring[:half] - spokes).max(), 0.34 - abs(spokes).min()]
-        if half == 2:
-            misfits.append(abs(spokes[1] - spokes[0] * 1j) * 0.4)
-        if half == 3:
-            # Each row's middle pip lies halfway between its ends.
-            around = np.concatenate([spokes, -spokes])
-            misfits.append(abs(np.roll(around, 1) + np.roll(around, -1) - 2 * around).min() / 2)
-    return float(max(misfits))
+        misfits.append(abs(points.pop(0)))
+    ring, half = sorted(points, key=cmath.phase), len(points) // 2
+    spokes = [(ring[index] - ring[index + half]) / 2 for index in range(half)]
+    for pip, spoke in zip(ring, spokes, strict=False):
+        misfits += abs(pip - spoke), 0.34 - abs(spoke)
+    if half == 2:
+        misfits.append(abs(spokes[1] - spokes[0] * 1j) * 0.4)
+    if half == 3:
+        # Each row's middle pip lies halfway between its ends.
+        around = [-spokes[2], *spokes, -spokes[0]]
+        misfits.append(min(abs((around[at] + around[at + 2]) / 2 - around[at + 1]) for at in range(3)))
+    return max(misfits)

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 import cv2
 import msgspec
@@ -69,7 +70,7 @@ class Rig:
         drifts = np.nan_to_num(abs(rim.offsets_mm(picture) - before), nan=7.0).reshape(4, -1)
         shown = ~np.isnan(before).reshape(4, -1)
         sides = sorted(
-            float(np.median(side[seen])) if seen.sum() > 3 else 0
+            median(side[seen].tolist()) if seen.sum() > 3 else 0
             for side, seen in zip(drifts, shown, strict=True)
         )
         # An arm can hide one side; any real move shifts two.

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating]
 
+_PIXEL = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)])
+
 
 @dataclass(frozen=True)
 class View:
@@ -41,7 +43,7 @@ class View:
         if self.barrel:
             straighten = 1 + self.barrel * (x * x + y * y)
             x, y = x * straighten, y * straighten
-        return np.stack([x * a + y * b + c for a, b, c in self._rotation.T.tolist()])
+        return np.array([x * a + y * b + c for a, b, c in self._rotation.T.tolist()])
 
     def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Floats:
         """Where these pixels lie on the level `height_mm` above the mat."""
@@ -52,8 +54,14 @@ class View:
 
     def steps_px(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> Floats:
         """The 2x2 matrix that turns a small level step there, in millimetres, into pixels."""
-        here, right, down = self.to_px(np.eye(3, k=-1) + np.array([x_mm, y_mm, height_mm]))
-        return np.column_stack([right - here, down - here])
+        here = self.to_px((x_mm, y_mm, height_mm))
+        return self.level_with(here, height_mm)[1]
+
+    def level_with(self, point_px: ArrayLike, height_mm: float) -> tuple[Floats, Floats]:
+        """Where a pixel lies at that height, and `steps_px` there."""
+        near = self.to_mm(np.add(point_px, _PIXEL), height_mm)
+        (a, c), (b, d) = (near[1:] - near[0]).tolist()
+        return near[0], np.array([[d, -b], [-c, a]]) / (a * d - b * c)
 
     def px_per_mm(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> float:
         return float(abs(np.linalg.det(self.steps_px(x_mm, y_mm, height_mm))) ** 0.5)
