@@ -47,17 +47,21 @@ for _ in {1..60}; do
 done
 daemon=$!
 dicecup status --json | grep '"running": true'
-
-step "the kiosk's policy lets Chromium open that page, and not a file"
-browse() {
-    timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-        --disable-component-update --dump-dom "$1" 2>/dev/null || true
-}
-echo 'not for the kiosk' >/tmp/private.txt
-[[ $(browse http://127.0.0.1:8420/) == *'<title>dicecup</title>'* ]]
-[[ $(browse file:///tmp/private.txt) != *'not for the kiosk'* ]]
 kill $daemon
 wait $daemon
+
+# The policy also forbids the tools that would read Chromium's page, so two servers say who was visited.
+step "the kiosk's policy lets Chromium reach the table's address and no other"
+mkdir -p /tmp/site
+echo '<meta http-equiv="refresh" content="0; url=http://127.0.0.2:8431/">' >/tmp/site/index.html
+for host in 1 2; do
+    python3 -m http.server --bind "127.0.0.$host" --directory /tmp/site 8431 >"/tmp/visits-$host" 2>&1 &
+done
+sleep 5
+timeout 45 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+    --disable-component-update http://127.0.0.1:8431/ >/dev/null 2>&1 || true
+grep 'GET / ' /tmp/visits-1
+if grep GET /tmp/visits-2; then false; fi
 
 step "a failed upgrade leaves the old version working"
 if PIP_NO_INDEX=1 "${installer[@]}" >/dev/null 2>&1; then false; fi

@@ -21,6 +21,7 @@ make_root() {
     unshare --mount debootstrap --variant=minbase --include=ca-certificates "$suite" "$root" "$mirror"
     # Trust what this machine trusts, in case the packages come through a cache of its own.
     cp -rT /usr/local/share/ca-certificates "$root/usr/local/share/ca-certificates"
+    echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/throwaway"
     printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"
     chmod +x "$root/usr/sbin/policy-rc.d"
     in_root "$root" update-ca-certificates

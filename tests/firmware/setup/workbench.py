@@ -8,7 +8,7 @@ from hw.simulated import SimulatedButtons, SimulatedCamera, SimulatedLamp, Simul
 from vision import calibrate
 from vision.synth.stage import Stage
 
-STAGE = Stage(7)
+STAGE = Stage(3)
 
 
 @cache

@@ -48,7 +48,7 @@ def act_out(bar, wish):
 
 
 def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatch):
-    bar, home = LiveBar(7), Home.find()
+    bar, home = LiveBar(3), Home.find()
     spoken = []
     monkeypatch.setattr(flow, "say", lambda text, *_: spoken.append(text))
     with running(home, Devices(bar.camera, bar.sensor, speaker=SimulatedSpeaker()), port=0) as daemon:
@@ -107,7 +107,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
     camera, home = SimulatedCamera(flats()[0]), Home.find()
     SettingsFile(home).set_pin("2468")
     reader = Reader(rig())
-    with running(home, Devices(camera), reader, port=0, plugins=[demo.plugin(LiveBar(7))]) as daemon:
+    with running(home, Devices(camera), reader, port=0, plugins=[demo.plugin(LiveBar(3))]) as daemon:
         page = visit(daemon.url + "#setup")
         for route in ("start", "move"):
             assert page.request.post(f"{daemon.url}api/setup/{route}", data="{}").status == 401
@@ -141,7 +141,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
 
 
 def test_help_names_the_codes_and_does_its_jobs_with_no_pin(visit, monkeypatch, tmp_path):
-    bar, home, restarts = LiveBar(7), Home.find(), []
+    bar, home, restarts = LiveBar(3), Home.find(), []
     SettingsFile(home).set_pin("2468")
     with running(home, Devices(bar.camera, bar.sensor), Reader(rig()), port=0) as daemon:
         page = visit(daemon.url + "#help")
