@@ -136,6 +136,16 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     look("past-game")
 
 
+def test_the_measure_finds_each_kind_of_fault(visit):
+    page = visit("about:blank")
+    page.set_content(
+        """<body style="background: white"><p style="color: #999">faint</p><button>small</button>
+        <p style="width: 20px; overflow: hidden">clipped</p>
+        <p>under</p><p style="margin-top: -30px">over</p>"""
+    )
+    assert {fault.split()[0] for fault in faults(page)} == {"contrast", "under", "clipped:", "overlap:"}
+
+
 def get_out_all_but_the_longest(tavern):
     while tavern.state.phase == "go_round":
         goes_out = max(seat.seat for seat in tavern.state.seats if not seat.out)
