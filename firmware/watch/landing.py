@@ -19,6 +19,7 @@ COVERED_S = 10.0
 GRABBED_S = 0.5  # Time for dice that a late one has knocked to come to rest again.
 GLANCE_S = 0.5  # Too few dice, seen for less than this, may only have been partly uncovered.
 LOOKS = 5
+LOOKING_S = 0.6
 SHORT_LOOK_S = 0.2
 GRABBED = "The dice were picked up before they could be read."
 
@@ -39,7 +40,7 @@ class Landing:
         self.best = self._sorter.sort(look)
         self._latecomers = Latecomers(motion, testimony.cup)
         self._late = self._latecomers.find(self.best.thrown, look)
-        self._looks, self._looked_s = 1, look.t_s
+        self._looks, self._first_look_s, self._looked_s = 1, look.t_s, look.t_s
         self._repeated = False
         self._grabbed_s = math.inf
 
@@ -55,7 +56,7 @@ class Landing:
         if len(new.dice) == len(old.dice) and lost and not old.doubt:
             return
         if len(new.dice) > len(old.dice) or not old.look.at_rest:
-            self._looks, self._grabbed_s = 1, math.inf
+            self._looks, self._first_look_s, self._grabbed_s = 1, look.t_s, math.inf
         self.best = replace(new, thrown=tuple(_weighed(die, old.thrown) for die in new.thrown))
         lies = [sighting.foul_die and sighting.foul_die.lie for sighting in (old, self.best)]
         self._repeated = lies[0] == lies[1] and len(old.dice) == len(new.dice)
@@ -68,7 +69,7 @@ class Landing:
             return True
         undisturbed = all(motion.still_s(die.x, die.y, die.size) > 0 for die in self.best.dice)
         spacing_s = STILL_S if self._all_here or self.best.foul_die else SHORT_LOOK_S
-        return self._looks < LOOKS and undisturbed and motion.now.t_s - self._looked_s >= spacing_s
+        return not self._looked_enough and undisturbed and motion.now.t_s - self._looked_s >= spacing_s
 
     def is_due(self, now_s: float) -> bool:
         best = self.best
@@ -81,7 +82,7 @@ class Landing:
         if self._plainly_foul:
             return True
         fair = not (best.doubt or best.foul_die or self._too_many)
-        return self._all_here and (fair or self._looks >= LOOKS)
+        return self._all_here and (fair or self._looked_enough)
 
     def call(self, now_s: float, context: Context) -> Call:
         best, tossed = self.best, self.testimony.tossed
@@ -90,6 +91,11 @@ class Landing:
         kept = () if tossed else best.look.seen(best.kept)
         thrown = best.look.seen(best.thrown, marked=self._late if foul == "late" else None)
         return Call(Throw(now_s, thrown, kept, tossed, foul, bool(doubt), doubt or reason), best.look.picture)
+
+    @property
+    def _looked_enough(self) -> bool:
+        """A slow computer takes fewer looks, rather than keep people waiting."""
+        return self._looks >= LOOKS or (self._looks > 1 and self._looked_s - self._first_look_s > LOOKING_S)
 
     @property
     def _all_here(self) -> bool:

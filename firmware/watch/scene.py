@@ -16,6 +16,7 @@ from rules.dice import DICE
 from vision import Die, Reader, Rig
 
 RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, which few hands do.
+BUSY_RESTED_S = 1.0
 GLANCE_S = 0.25
 UNREAD_S = 2.0
 SET_ASIDE_S = 1.5
@@ -83,15 +84,23 @@ class Scene:
             return False
         if slam.lifted and self._last_look.t_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
             return True
+        # Of dice that have left their places, some may have been nudged only as far as their neighbours.
+        if self._mat.lying and self._last_look.t_s < self._mat.emptied_s and motion.calm_s >= RESTED_S:
+            return True
         if arrived.sum() < LEAST_CELLS:
             return False
         if not self.landing and slam.uncovered(arrived, self._die_px / 2):
             return True
         if self.landing or context.opening:
             return bool(motion.arrived(self._die_px * (1.5 if self.landing else 3)).sum() >= LEAST_CELLS)
+        # While a hand is still busy, what it has put down can wait, unless a shake says that it is a throw.
+        expected = motion.calm_s >= RESTED_S or self._sensor.shaken_since(now_s - LOADING_S - RESTED_S)
+        rested_s = RESTED_S if expected else BUSY_RESTED_S
+        if motion.arrived(1.5 * self._die_px, rested_s).sum() < LEAST_CELLS:
+            return False
         for die in self._mat.in_view():
-            motion.take_in_at(die.x, die.y, die.size)
-        return bool(motion.arrived(1.5 * self._die_px, RESTED_S).sum() >= LEAST_CELLS)
+            motion.take_in_at(die.x, die.y, 1.5 * die.size)
+        return bool(motion.arrived(1.5 * self._die_px, rested_s).sum() >= LEAST_CELLS)
 
     def _look(self, frame: Frame, context: Context) -> list[Call]:
         picture = frame.full()
