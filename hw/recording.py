@@ -162,7 +162,7 @@ def _cells(
 ) -> list[tuple[int, list[str]]]:
     columns, table = [headings.index(name) for name in names], []
     for line, row in enumerate(rows[top + 1 :], top + 2):
-        if not any(row) or row == rows[top] or row[0].startswith("#"):
+        if not any(row) or row == rows[top] or row[0].startswith("# "):
             continue
         if len(row) <= max(columns) or any(row[len(headings) :]):
             raise RecordingError(

@@ -39,7 +39,7 @@ def demo(
     if auto:
         _print(play_by_itself(_start(players or "Ann,Bo,Cy"), seed, port), as_json=as_json)
         return
-    with playable(port, seed, _start(players) if players else None) as daemon:
+    with playable(port, seed, _start_if_given(players)) as daemon:
         if as_json:
             print_json({"event": "serving", "url": daemon.url})
         else:
@@ -66,13 +66,11 @@ def replay(
     recording = recordings.Recording.open(folder)
     if rig is None and not (folder / RIG).is_dir():
         raise BadInputError(f"{folder} has no calibration of its own. Give --rig.")
-    if first and not players:
-        raise BadInputError("--first needs --players.")
     try:
         reader = Reader(Rig.load(rig or folder / RIG))
     except VisionError as error:
         raise BadInputError(error) from error
-    start = None if players is None else _start(players, first)
+    start = _start_if_given(players, first)
     _print(recordings.replay(recording, reader, start, use_sensor=sensor), as_json=as_json)
 
 
@@ -87,7 +85,7 @@ def record(
     from firmware.home import Home
     from firmware.replay.session import recording
 
-    start = _start(players, first) if players else None
+    start = _start_if_given(players, first)
     with recording(Home.find(), folder, port, start) as (daemon, recorder):
         print(f"Recording. The display is at {daemon.url}. Ctrl-C ends the recording.", flush=True)
         daemon.wait()
@@ -95,6 +93,12 @@ def record(
     if failure := recorder.failure or (not recorder.frames and daemon.engine.camera_fault):
         complain(f"The recording is not whole. {failure}")
         raise typer.Exit(CHECK_FAILED)
+
+
+def _start_if_given(players: str | None, first: str | None = None) -> "Start | None":
+    if players is None and first is not None:
+        raise BadInputError("--first needs --players. Give both, or neither.")
+    return None if players is None else _start(players, first)
 
 
 def _start(players: str, first: str | None = None) -> "Start":

@@ -45,9 +45,8 @@ class Hands:
         self.seat_deg = self.rng.choice((90, 270)) + self.rng.uniform(-25, 25)
 
     def clear_spot(self, span_mm: Point = (110, 60), room_mm: float = 100) -> Point:
-        return clear_spot(
-            self.rng, span_mm, map(place_of, (*self.dice.values(), *self.props.values())), room_mm
-        )
+        taken = [*map(place_of, self.dice.values()), *map(place_of, self.props.values())]
+        return clear_spot(self.rng, span_mm, taken, room_mm)
 
     def reach(self, to: Point, seconds: float = 0.3, holding: str | None = None, over: bool = False) -> None:
         """Comes into view if need be. A prop is held from the side, or with the palm `over` it."""

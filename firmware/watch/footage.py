@@ -83,10 +83,11 @@ class Layout:
 
     def takes(self, view: View) -> bool:
         """Whether the view shows this throw still, perhaps handled, and not another."""
-        if self.cleared:
-            return False
         unmoved = [die for die in view.dice if self._was_there(die)]
         moved = [die for die in view.dice if die not in unmoved and die.sure]
+        if self.cleared:
+            # Dice that are back just where they were had only been covered.
+            return bool(unmoved) and not moved
         if not unmoved:
             # Swept together they keep their faces; one or two dice may well land the same again.
             return (
@@ -99,6 +100,7 @@ class Layout:
         return faces_of(moved) <= faces_of(self.places) - faces_of(unmoved)
 
     def add(self, view: View) -> None:
+        self.cleared = False
         if len(view.dice) >= len(self.places):
             self.places = list(view.dice)
         self._votes[view.reading.faces] += 1

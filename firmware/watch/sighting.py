@@ -54,7 +54,8 @@ class Sorter:
 
     def sort(self, look: Look) -> Sighting:
         stayed = [self._as_it_stayed(die, look) for die in look.dice]
-        kept, thrown = [die for die in stayed if die], []
+        kept = [die for die in stayed if die]
+        thrown: list[Die] = []
         for die in (die for die, old in zip(look.dice, stayed, strict=True) if not old):
             farmed = (self._farmable - faces_of(kept))[die.face] and self._was_hidden_beside_cup(die)
             (kept if farmed else thrown).append(die)

@@ -95,6 +95,7 @@ def test_edges_as_people_save_them(tmp_path, text):
         (b"1.25,1\n", "has no heading row"),
         (b"t_s,level\n1.25,1\nsoon,0\n", "line 3: the time is 'soon'"),
         (b"t_s,level\nnan,0\n", "line 2: the time is 'nan'"),
+        (b"t_s,level\n#DIV/0!,0\n", "line 2: the time is .#DIV"),
         (b"t_s,level\n1.25,2\n", "line 2: the level is '2'"),
         (b"t_s,level\n1,0,1\n", "line 2: there are 3 cells"),
         (b"t_s,level\n1.25\n", "line 2: there are 1 cells"),

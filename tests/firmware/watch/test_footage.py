@@ -65,7 +65,7 @@ def test_handling_is_not_reported_again(throws_in):
     bar.hands.put(scatter(Random(1), (1, 2, 2, 4, 6), (0, 0)))
     bar.hands.withdraw()
     bar.hands.wait(0.6)
-    for nuisance in ("passing_hand", "nudge"):
+    for nuisance in ("resting_hand", "nudge"):
         bar.act(Wish("nuisance", nuisance=nuisance))
 
     found = throws_in(frame.full() for frame, _ in bar.play(FPS))
