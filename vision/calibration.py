@@ -16,7 +16,7 @@ from vision.reading import Picture
 from vision.rig import MOVED_MM, Rig
 from vision.survey import corners_px, snap_to_edges, view_from_corners
 from vision.view import Floats, View
-from vision.witnesses import SURELY_A_DIE, Testimony, Witnesses
+from vision.witnesses import Testimony, Witnesses
 
 DICE_IN_A_SET = 5
 _SMALLEST_DIE_PX = 22
@@ -43,10 +43,7 @@ def calibrate(
     for name, picture in zip(names, (empty, *flats), strict=True):
         _check_picture(name, picture, empty)
     finder, witnesses = Finder(), Witnesses()
-    lying, *throws = (
-        [one for one in find_dice(picture, finder, witnesses) if one.presence > SURELY_A_DIE]
-        for picture in (empty, *flats)
-    )
+    lying, *throws = (find_dice(picture, finder, witnesses) for picture in (empty, *flats))
     dice = [
         one
         for name, throw in zip(names[1:], throws, strict=True)
@@ -55,7 +52,8 @@ def calibrate(
     view = _survey(names[0], empty, [one.face for one in dice], mat_mm, die_mm, camera_mm, corners)
     gauged = [gauge(view, die_mm, one) for one in dice]
     face_mm = usual_face_mm(gauged)
-    if not 0.86 < face_mm / die_mm < 1.16:
+    # Well-rounded dice measure up to a sixth small.
+    if not 0.76 < face_mm / die_mm < 1.2:
         raise VisionError(
             f"On a mat of {mat_mm[0]:g}x{mat_mm[1]:g} mm the dice measure {face_mm:.0f} mm, not {die_mm:g}. "
             "Measure the mat and a die again, and check the corners."
@@ -101,10 +99,12 @@ def _among(die: Testimony, dice: list[Testimony]) -> bool:
 
 def _five(name: str, throw: list[Testimony], lying: list[Testimony], empty_name: str) -> list[Testimony]:
     """A picture's dice, less any that the empty picture has too: those are printed on the mat."""
-    gone = [die for die in lying if die.presence > 0.99 and not _among(die, throw)]
-    if gone or len(lying) >= DICE_IN_A_SET:
+    plain = [die for die in lying if die.presence > 0.99]
+    if len(plain) >= DICE_IN_A_SET or not all(_among(die, throw) for die in plain):
         raise VisionError(f"{empty_name} has dice in it. Clear the mat and take it again.")
-    throw = [die for die in throw if not _among(die, lying)]
+    likeliest = [die for die in throw if not _among(die, lying)]
+    # Five are expected, so a fifth gets the benefit of the doubt and a sixth does not.
+    throw = [die for n, die in enumerate(likeliest) if die.presence > (0.3 if n < DICE_IN_A_SET else 0.97)]
     if len(throw) != DICE_IN_A_SET:
         raise VisionError(
             f"{name} shows {len(throw)} dice, not five. Lay five flat and apart, and check the focus."
@@ -113,7 +113,7 @@ def _five(name: str, throw: list[Testimony], lying: list[Testimony], empty_name:
         raise VisionError(
             f"{name}: the dice are {size:.0f} px wide; reading needs {_SMALLEST_DIE_PX}. Lower the camera."
         )
-    if (unread := sum(not one.die().sure for one in throw)) > 2:
+    if (unread := sum(not one.die().sure for one in throw)) > 3:
         raise VisionError(f"{name}: {unread} dice cannot be read for sure. Check the focus and the light.")
     return throw
 

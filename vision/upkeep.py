@@ -15,7 +15,7 @@ from vision.survey import snap_to_edges, view_from_corners
 from vision.view import View
 
 THROWS_TO_LEARN = 3
-_OTHER_SIZE, _OTHER_SPAN = 0.09, 0.05
+_OTHER_SIZE, _OTHER_SPAN, _SAME_SPAN = 0.09, 0.05, 0.02
 
 
 class Upkeep:
@@ -85,8 +85,10 @@ class Upkeep:
         if len(dice) < 3:
             return rig.die_mm
         grown = usual_face_mm(dice) / rig.face_mm
-        resized = abs(np.log(grown)) > _OTHER_SIZE
-        respaced = sum(abs(die.swell(rig.spans_mm) or 0) > _OTHER_SPAN for die in dice) >= 3
+        swells = [abs(swell) for die in dice if (swell := die.swell(rig.spans_mm)) is not None]
+        # The pips are the finer measure: where two dice have the usual span, the size is only misjudged.
+        resized = abs(np.log(grown)) > _OTHER_SIZE and sum(swell < _SAME_SPAN for swell in swells) < 2
+        respaced = sum(swell > _OTHER_SPAN for swell in swells) >= 3
         if not (self._learning or resized or respaced):
             self._new_throws.clear()
             return rig.die_mm

@@ -1,0 +1,63 @@
+"""Measures every speed figure beside its baseline and its limit: `python -m tests.bench`.
+
+It needs no Pi and runs the same on one. Each part runs in a process of its own, held to one core.
+"""
+
+import argparse
+import importlib
+import json
+import multiprocessing
+import os
+import platform
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+# The figure, its key, what it is a multiple of, the limit and the goal.
+ROWS = (
+    ("calibrated read, x blob detector", "read_ratio", ("read_ms", "blobs_ms", "ms"), 0.6, 0.25),
+    ("replay, x decoding alone", "replay_ratio", ("replay_s", "decode_s", "s"), 1.6, 1.2),
+    ("idle frame, ms", "idle_frame_ms", None, 1, 0.3),
+    ("replay's peak memory, MB", "replay_peak_mb", None, 200, 120),
+    ("daemon's peak memory, MB", "peak_mb", None, 200, 120),
+    ("ruling to pixels, ms", "ruling_to_pixels_ms", None, 50, 20),
+    ("reader 10x slower: throws lost", "slow_lost", None, 0, 0),
+    ("reader 10x slower: median delay, s", "slow_delay_median_s", None, "", ""),
+    ("reader 10x slower: worst delay, s", "slow_delay_max_s", None, "", ""),
+)
+
+
+def measured(part, *arguments):
+    # A browser and a daemon are separate programs on a Pi too, so they are not made to share a core.
+    if part != "display" and hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    return importlib.import_module(f"tests.bench.{part}").measure(*arguments)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, help="labelled rigs and games; without it they are rendered")
+    parser.add_argument("--json", action="store_true", help="print every figure, as one object")
+    options = parser.parse_args()
+    parts = {"reader": [options.shared], "watching": [options.shared], "daemon_memory": []}
+    if shutil.which("chromium"):
+        parts["display"] = []
+    figures = {}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        for part, arguments in parts.items():
+            figures |= pool.submit(measured, part, *arguments).result()
+    if options.json:
+        print(json.dumps(figures))
+        return
+    print(f"{platform.machine()}, Python {platform.python_version()}")
+    print(f"{'':36}{'measured':>13}{'limit':>7}{'goal':>7}")
+    for name, key, against, limit, goal in ROWS:
+        figure = f"{figures[key]:.2f}" if key in figures else "no Chromium"
+        baseline = (
+            f"   {figures[against[0]]:.1f} against {figures[against[1]]:.1f} {against[2]}" if against else ""
+        )
+        print(f"{name:36}{figure:>13}{limit:>7}{goal:>7}{baseline}")
+
+
+if __name__ == "__main__":
+    main()
