@@ -46,7 +46,7 @@ def test_systemd_accepts_the_units_and_would_catch_a_slip(tmp_path, slip, passes
 
 
 def test_the_daemon_is_watched_unprivileged_and_can_still_reach_its_devices():
-    unit = configparser.ConfigParser(interpolation=None)
+    unit = configparser.ConfigParser(interpolation=None, strict=False)
     unit.read(SYSTEMD / "dicecup.service")
     service = unit["Service"]
 

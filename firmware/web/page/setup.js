@@ -158,7 +158,7 @@ function stepper(chosen, key, label, least, most, step) {
     chosen[key] = Math.min(most, Math.max(least, chosen[key] + by));
     shown.textContent = `${chosen[key]} mm`;
   };
-  const less = button("−", nudge(-step), { "aria-label": `${label}: less` });
-  const more = button("+", nudge(step), { "aria-label": `${label}: more` });
+  const less = button("−", nudge(-step), { repeats: true, "aria-label": `${label}: less` });
+  const more = button("+", nudge(step), { repeats: true, "aria-label": `${label}: more` });
   return h("div", { class: "row length" }, h("span", { class: "grow" }, label), less, shown, more);
 }

@@ -112,7 +112,9 @@ class Wizard:
         )
 
     async def _view(self, _request: web.Request) -> web.Response:
-        return await asyncio.to_thread(lambda: jpeg(self._look()))
+        # The view stands still during a step, which needs all the processor that a Pi has.
+        async with self._one_at_a_time:
+            return await asyncio.to_thread(lambda: jpeg(self._look()))
 
     def _look(self) -> Picture:
         blank = np.zeros((3, 4, 3), np.uint8)

@@ -42,9 +42,13 @@ def looks_right(page, name):
 def act_out(bar, wish):
     """Plays it to its end at once."""
     bar.act(Wish(wish))
-    while bar.view()["busy"]:
-        bar.capture(0)
-        bar._captured_s -= 1
+    with bar._lock:
+        bar._script_s = bar._bar.script.end_s
+
+
+def throw(owner):
+    with owner.page.expect_response("**/api/setup/move", timeout=180_000):
+        owner.tap("Thrown")
 
 
 def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatch):
@@ -69,13 +73,13 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         looks_right(page, "empty")
         owner.tap("It's empty")
         owner.sees("Throw 1 of 3")
-        owner.tap("Thrown")
+        throw(owner)
         owner.sees("shows 0 dice")
         looks_right(page, "throw")
         for number in (1, 2, 3):
             owner.sees(f"Throw {number} of 3")
             act_out(bar, "lay")
-            owner.tap("Thrown")
+            throw(owner)
 
         owner.sees("Shake the cup")
         owner.tap("Start")
@@ -99,7 +103,7 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         assert spoken and engine.settings.owner.accepts("2468") and engine.settings.rig.camera_mm == 460
         assert engine.reader and len(Rigs(home.rigs).all()) == 1
         expect(page.locator("#banner")).to_be_empty()
-        picture = bar.capture(0).full()
+        picture = bar.capture(1).full()
         assert list(Reader(engine.reader.rig).read(picture).faces) == bar.view()["dice"]
 
 
@@ -132,7 +136,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
         owner.tap("It's empty")
         owner.sees("Throw 1 of 3")
         camera.show(flats()[0])
-        owner.tap("Thrown")
+        throw(owner)
         owner.sees("Throw 2 of 3")
         with page.expect_response("**/api/setup/end"):
             owner.tap("Leave")
