@@ -2,8 +2,8 @@
 
 import secrets
 import tempfile
-import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -29,12 +29,14 @@ def playable(port: int | None, seed: int | None, start: Start | None = None) -> 
     devices = Devices(bar.camera, bar.sensor, speaker=AlsaSpeaker())
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-        running(Home(Path(home)), devices, None, port, [demo.plugin(bar)]) as daemon,
+        running(Home(Path(home)), devices, Reader(), port, [demo.plugin(bar)]) as daemon,
+        ThreadPoolExecutor(1) as meanwhile,
     ):
         if start:
             daemon.engine.submit(start, None).result()
         # Calibrating takes a while, and the visitor can be choosing players meanwhile.
-        threading.Thread(target=_set_up, args=(daemon.engine, bar), daemon=True).start()
+        setting_up = meanwhile.submit(_set_up, daemon.engine, bar)
+        setting_up.add_done_callback(Future.result)  # A failure is logged.
         yield daemon
 
 
