@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from firmware.errors import BadInputError
 from vision.reading import Picture
@@ -38,7 +38,7 @@ def decode_picture(data: bytes, name: str) -> Picture:
             return _as_bgr(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise BadInputError(
             f"{name}: this is not a picture that can be read. Save it as a JPEG or PNG."
         ) from error

@@ -17,7 +17,9 @@ def cut(picture: Picture, centre: ArrayLike, steps: Floats, side_px: int) -> Pic
     """A square patch round `centre`. The columns of `steps` are its pixel's sides, in the picture."""
     fine = max(1, int(np.ceil(np.hypot(*steps).max() / _LONGEST_STEP_PX)))
     side, steps = side_px * fine, steps / fine
-    (a, b), (c, d), (x, y), middle = *steps.tolist(), np.asarray(centre).tolist(), (side - 1) / 2
+    a, b, c, d = steps.ravel().tolist()
+    x, y = np.asarray(centre).tolist()
+    middle = (side - 1) / 2
     place = np.array([[a, b, x - (a + b) * middle], [c, d, y - (c + d) * middle]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     patch = cv2.warpAffine(picture, place, (side, side), None, flags, cv2.BORDER_REPLICATE)

@@ -22,7 +22,7 @@ def beyond_edge_mm(rig: Rig, die: Die, die_mm: float) -> float:
 def given_count(posture: Posture, counted: int, expect: int | None) -> Posture:
     """A stack nearly always hides a die, so one is likelier with a die short, and unlikely with none."""
     short = None if expect is None else expect - counted
-    return posture.weighed(stacked=3 if short == 1 else 0.15 if short is not None and short < 1 else 1)
+    return posture.weighed(stacked=10 if short == 1 else 0.15 if short is not None and short < 1 else 1)
 
 
 def given_swell(posture: Posture, swell: float | None, others: list[float], rig: Rig) -> Posture:
@@ -37,7 +37,8 @@ def given_swell(posture: Posture, swell: float | None, others: list[float], rig:
 
 def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_mat_counts: bool) -> Die:
     """The die with its lie. One that may be foul is left flat, but not sure."""
-    chances = dict(posture.chances)
+    # Things under dice are far commoner in the lessons than at a bar, and a lean must be measurable.
+    chances = posture.weighed(on_object=0.4, cocked=1 if posture.lean_deg > 4 else 0.3).chances
     if beyond_mm > 0:
         # The bar is no object, though it may look like one beside a mat that has crept.
         chances["flat"] += chances.pop("on_object")

@@ -20,7 +20,7 @@ from hw.devices import Devices
 from hw.speaker import AlsaSpeaker
 from vision import Reader
 
-TAVERN = 7  # The look of the bar that visitors see.
+TAVERN = 1  # The look of the bar that visitors see.
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """What the nets are taught. Nothing here needs torch."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from vision import finder, lies
 from vision.nets import Net
 from vision.synth.scenes import rig_patch, snapshot
+from vision.synth.stage import Pose, Stage
 from vision.training import lessons, shards
 from vision.training.stock import draw_scenes
 
@@ -45,3 +48,13 @@ def test_the_finder_points_where_its_lessons_do():
         said, faces_here = Net("finder").run([tile])[0].transpose(1, 2, 0), answers[..., 0] > 0
         misses += np.hypot(*(said[faces_here, 1:3] - answers[faces_here, 2:4]).T).tolist()
     assert np.median(misses) * finder.STRIDE_PX < 1.5
+
+
+@pytest.mark.parametrize("seed", [0, 4, 9, 20])
+def test_the_close_pips_of_a_two_are_drawn_whole(seed):
+    stage = Stage(seed, size=(2560, 1920))
+    stage.look = replace(stage.look, body=np.ones(3), pip_colours=np.zeros((7, 3)), gloss=0, clarity=0)
+    x, y = map(round, stage.to_px(0, 0, 16))
+    face = stage.picture([Pose(0, 0, 2)])[y - 28 : y + 28, x - 28 : x + 28]
+    radius_px = stage.look.pip_radii[2] * 8 * stage.view.px_per_mm(0, 0, 16)
+    assert (face.max(2) < 140).sum() == pytest.approx(2 * np.pi * radius_px**2, rel=0.15)

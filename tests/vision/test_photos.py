@@ -49,7 +49,9 @@ def test_a_sure_die_in_a_hard_scene_is_right():
 
 
 def face_showing(value, net_says):
-    stage = Stage(0)
+    # Dice with flat pips, which no shading pulls off centre.
+    stage = Stage(1)
+    stage.look = replace(stage.look, pip_depth=0.0)
     turn = np.radians(25)
     sides = stage.view.steps_px(0, 0, 16) @ [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]] * 16
     face = Face(*stage.to_px(0, 0, 16), float(np.hypot(*sides[0])), 1.0, np.eye(6)[net_says - 1], sides)

@@ -121,7 +121,7 @@ def _pips(points: Floats, cube: Cube, blur: float) -> tuple[Floats, Floats, NDAr
     face = cube.faces.take(side)
     flat = np.stack([np.where(on_x, y, x), np.where(on_z, y, z)])
     spacing = look.pip_spacings.T.astype("f4").take(face, 1)
-    site = np.clip(np.rint(flat / spacing), -1, 1)
+    site = np.clip(np.rint(flat / spacing * look.reaches.take(face, 1)), -1, 1)
     radius = look.pip_radii.astype("f4").take(face)
     off = (flat - site * spacing) / radius
     present = look.sites.astype("f4").take(face * 9 + (site[1] * 3 + site[0] + 4).astype(np.intp))

@@ -3,6 +3,7 @@
 import colorsys
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -32,6 +33,13 @@ class Look:
     clarity: float
     marbling: float
     wear: float
+
+    @cached_property
+    def reaches(self) -> Floats:
+        """Across and down, by face: how far the outer sites claim the middle, lest close pips be cut off."""
+        grid = self.sites.reshape(7, 3, 3)
+        lines = np.stack([grid.any(1), grid.any(2)])
+        return np.where(lines[..., 1], lines[..., 0], 1000).astype("f4")
 
 
 @dataclass(frozen=True)
@@ -88,14 +96,17 @@ def random_look(rng: Generator) -> Look:
     spacings[3] *= rng.uniform(0.8, 1) if rng.random() < 0.3 else 1
     spacings[6] = spacing * (rng.uniform(0.68, 1) if rng.random() < 0.5 else 1), max(spacing, radius * 2.2)
     radii, colours, patterns = np.full(7, radius), np.tile(pip, (7, 1)), list(_PATTERNS)
-    if rng.random() < 0.3:
+    if rng.random() < 0.38:
         radii[1] = rng.uniform(radius, 0.46)
         if body[1] > 0.4 and rng.random() < 0.7:
             colours[1] = _RED
             colours[4] = _RED if rng.random() < 0.5 else pip
-        if rng.random() < 0.2:
-            patterns[2], radii[2], spacings[2] = _UPRIGHT_TWO, max(radius, 0.2) * 1.15, spacing
+    if rng.random() < (0.65 if radii[1] > radius else 0.15):
+        # Dice with a big ace often have the two's pips side by side, not corner to corner.
+        patterns[2], radii[2] = _UPRIGHT_TWO, max(radius, 0.19) * rng.uniform(1, 1.15)
+        spacings[2] = rng.uniform(radii[2] * 1.5, 0.5)
     spacings[1] = 2
+    spacings[3:6:2] = np.maximum(spacings[3:6:2], radius * 2)
     sites = np.array([[int(site) for site in pattern.zfill(9)] for pattern in patterns])
     return Look(
         body=body,

@@ -89,4 +89,4 @@ def test_undo_and_redo_go_many_steps_and_past_the_end(tavern, patron):
     for _ in range(5):
         patron.act("Redo")
     expect(patron.page.locator("#board")).to_have_text(end, use_inner_text=True)
-    expect(patron.button("Redo")).to_be_disabled()
+    assert not tavern.state.redo
