@@ -115,9 +115,9 @@ def small_size(width: int, height: int) -> tuple[int, int]:
 def small_of(picture: Picture) -> Picture:
     import cv2  # The Pi camera's process needs this module, and is kept free of OpenCV.
 
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    size = small_size(grey.shape[1], grey.shape[0])
+    size = small_size(picture.shape[1], picture.shape[0])
     # Halving averages the noise away as INTER_AREA would, in a fifth of the time.
-    while grey.shape[1] >= 2 * SMALL_WIDTH_PX:
-        grey = cv2.resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
+    while picture.shape[1] >= 2 * SMALL_WIDTH_PX:
+        picture = np.asarray(cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2)), np.uint8)
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
     return np.asarray(cv2.resize(grey, size), np.uint8)

@@ -41,9 +41,9 @@ class Testimony:
 
     @cached_property
     def presence(self) -> float:
-        """The chance that this is a die's top face. A clean pattern counts, the more the more pips it has."""
-        pattern = self.pips.weight * min(self.pips.value + 1, 4) * 0.6 if self.pips and self.agreed else 0
-        return _chance(_log_odds(self.found) + 0.8 * _log_odds(self.face.score) + pattern - 1.5)
+        """The chance that this is a die's top face. A clean pattern counts; one or two dots less so."""
+        pattern = self.pips.weight * (2.4 if self.pips.value > 2 else 1.2) if self.pips and self.agreed else 0
+        return _chance(_log_odds(self.found) + 1.2 * _log_odds(self.face.score) + pattern - 1.5)
 
     @cached_property
     def chances(self) -> Floats:
