@@ -119,10 +119,17 @@ class Reader:
         spots = distinct(spots, 0.45)[:_MOST_SPOTS]
         # Both witnesses share the finder, so whatever is the size of a die is heard as well.
         spots += [Spot(x, y, rig.die_px, 0.3) for x, y in foreground.strays(_places(spots))[:4]]
-        heard = [self._witnesses.hear(picture, spot, thorough=False) for spot in spots]
+        heard = [_recognised(self._witnesses.hear(picture, spot, thorough=False), rig) for spot in spots]
         heard = one_to_a_die([one for one in heard if 0.55 < one.face.size / rig.die_px < 1.8])
         tops = [one.face for one in heard if one.presence > SURELY_A_DIE]
         return [one for one in heard if not any(_side_of(top, one.face, rig) for top in tops)]
+
+
+def _recognised(one: Testimony, rig: Rig) -> Testimony:
+    """Pips with just the span of the bar's own dice settle any doubt that the finder had."""
+    if one.presence > 0.98 or (swell := gauge(rig.view, rig.die_mm, one).swell(rig.spans_mm)) is None:
+        return one
+    return replace(one, found=max(one.found, 0.97)) if abs(swell) < 0.03 else one
 
 
 def _places(things: Sequence[Die | Spot]) -> Floats:

@@ -50,7 +50,7 @@ class Testimony:
         """Of one to six, on both witnesses' word. The net alone is overconfident, so it is discounted."""
         odds = np.maximum(self.face.chances, 1e-4) ** 0.8
         if self.pips:
-            odds[self.pips.value - 1] *= math.exp(self.pips.weight * (2.5 if self.agreed else 4.5))
+            odds[self.pips.value - 1] *= math.exp(self.pips.weight * (3.2 if self.agreed else 4.5))
         return np.asarray(odds / odds.sum())
 
     def die(self) -> Die:

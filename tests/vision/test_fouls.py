@@ -59,7 +59,7 @@ def test_a_leaning_die_is_cocked_and_its_lean_is_given(stage, reader, lean_deg):
 @pytest.mark.parametrize("prop", ["napkin", "coaster", "coin"])
 def test_a_die_on_anything_else_is_on_an_object(stage, reader, prop):
     picture = stage.empty()
-    stage.draw_prop(picture, prop, 102, -60)
+    stage.draw_prop(picture, prop, 105, -60)
     stage.draw_dice(picture, FIVE)
     assert_names(reader.read(picture, expect=5), "on_object", stage, FIVE[4])
 

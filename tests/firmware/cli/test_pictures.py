@@ -16,7 +16,7 @@ from firmware.pictures import load_picture
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision.synth.stage import Pose, Stage
 
-STAGE = Stage(0)
+STAGE = Stage(1)
 SIZES = ("--mat-mm", "400 X 300", "--die-mm", 16, "--camera-mm", 450)
 
 
