@@ -11,6 +11,7 @@ import os
 import platform
 import shutil
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 # The figure, its key, what it is a multiple of, the limit and the goal.
@@ -29,9 +30,10 @@ ROWS = (
 
 def measured(part, *arguments):
     # A browser and a daemon are separate programs on a Pi too, so they are not made to share a core.
-    if part != "display" and hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    return importlib.import_module(f"tests.bench.{part}").measure(*arguments)
+    pinned = part != "display" and hasattr(os, "sched_setaffinity")
+    pin = partial(os.sched_setaffinity, 0, {min(os.sched_getaffinity(0))}) if pinned else None
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), pin) as pool:
+        return pool.submit(importlib.import_module(f"tests.bench.{part}").measure, *arguments).result()
 
 
 def main():
@@ -43,9 +45,8 @@ def main():
     if shutil.which("chromium"):
         parts["display"] = []
     figures = {}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        for part, arguments in parts.items():
-            figures |= pool.submit(measured, part, *arguments).result()
+    for part, arguments in parts.items():
+        figures |= measured(part, *arguments)
     if options.json:
         print(json.dumps(figures))
         return
