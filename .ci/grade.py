@@ -9,9 +9,9 @@ from pathlib import Path
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
 
-PHOTOS = {"overhead": 0.99, "oblique": 0.92, "overhead_called": 0.95}, {"wrong_calls": 1}
-RIGS = {"fair_right": 0.99, "foul_named": 0.95}, {"wrong_calls": 0, "false_fouls": 1}
-GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.2, "delay_max_s": 0.5}
+PHOTOS = {"overhead": 0.994, "oblique": 1, "overhead_called": 0.955}, {"wrong_calls": 1}
+RIGS = {"fair_right": 0.992, "foul_named": 0.981}, {"wrong_calls": 0, "false_fouls": 0}
+GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.1, "delay_max_s": 0.2}
 GRADERS = {
     ("photos", "--except", *TRAINED_ON): PHOTOS,
     ("rigs",): RIGS,
