@@ -10,7 +10,7 @@ from vision.nets import Net
 from vision.reading import Picture
 
 STRIDE_PX = 8
-SMALLEST_PX, BEST_PX, LARGEST_PX = 13.0, 21.0, 36.0
+SMALLEST_PX, BEST_PX = 13.0, 21.0
 # Per cell: is it a top face, the step to its centre, the log of its size, and (for training) its value.
 OUTPUTS = 10
 

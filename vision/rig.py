@@ -76,9 +76,6 @@ class Rig:
         # An arm can hide one side; any real move shifts two.
         return sides[-2]
 
-    def drift_px(self, picture: Picture) -> float:
-        return self.drift_mm(picture) * self.view.px_per_mm(0, 0)
-
     def require_size(self, picture: Picture) -> None:
         if picture.shape[:2] != self.empty.shape[:2]:
             raise VisionError(
