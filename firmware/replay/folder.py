@@ -10,7 +10,8 @@ import msgspec
 from firmware.errors import BadInputError
 from firmware.store.files import NewerFormatError
 from firmware.table.commands import Command
-from hw.recording import RecordingError, read_columns, seconds
+from hw.columns import read_columns, seconds
+from hw.devices import RecordingError
 from rules import House, RulesError
 
 FORMAT = 1

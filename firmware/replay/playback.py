@@ -13,8 +13,8 @@ from firmware.errors import BadInputError
 from firmware.replay.folder import SENSOR, VIDEO, Recording, Tap
 from firmware.table.commands import RefusedError, Start
 from firmware.table.snapshot import Shown
-from hw.devices import Edge, Frame, Press
-from hw.recording import RecordedCamera, RecordedSensor, RecordingError
+from hw.devices import Edge, Frame, Press, RecordingError
+from hw.recording import RecordedCamera, RecordedSensor
 from vision import Reader, VisionError
 
 Line = dict[str, object]

@@ -12,8 +12,8 @@ import msgspec
 from firmware.engine import Step
 from firmware.errors import BadInputError
 from firmware.replay.folder import COMMANDS, FORMAT, FRAMES, LABEL, RIG, SENSOR, VIDEO, Label, Tap
-from hw.devices import DeviceError, Frame
-from hw.recording import RecordingError, VideoWriter
+from hw.devices import DeviceError, Frame, RecordingError
+from hw.recording import VideoWriter
 from rules import House
 from vision import Rig
 

@@ -11,8 +11,8 @@ from firmware.errors import BadInputError
 from firmware.watch.look import faces_of, scaled
 from firmware.watch.motion import CELL_PX, Motion
 from firmware.watch.steady import Steadier
-from hw.devices import Frame, Picture
-from hw.recording import RecordedCamera, RecordingError
+from hw.devices import Frame, Picture, RecordingError
+from hw.recording import RecordedCamera
 from vision import Die, Reader, Reading
 
 VIDEO_SUFFIXES = frozenset(

@@ -1,0 +1,56 @@
+"""Reads a recording's tables, as a spreadsheet may have saved them."""
+
+import csv
+import math
+from pathlib import Path
+
+from hw.devices import RecordingError
+
+
+def read_columns(path: Path, names: tuple[str, ...]) -> list[tuple[int, list[str]]]:
+    """Each row's line and its cells under those headings, in a table as a spreadsheet may have saved it."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except OSError as error:
+        raise RecordingError(f"{path}: {error.strerror}. Copy the whole recording again.") from error
+    except UnicodeDecodeError as error:
+        raise RecordingError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
+    try:
+        for delimiter in ",;\t|":
+            rows = [
+                [cell.strip() for cell in row]
+                for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            ]
+            for top, row in enumerate(rows):
+                if set(names) <= set(headings := [cell.lower() for cell in row]):
+                    return _cells(path, rows, top, headings, names)
+    except csv.Error as error:
+        raise RecordingError(f"{path} is not a table ({error}). Save it as CSV.") from error
+    raise RecordingError(f"{path} has no heading row. Its first line should be: {','.join(names)}")
+
+
+def _cells(
+    path: Path, rows: list[list[str]], top: int, headings: list[str], names: tuple[str, ...]
+) -> list[tuple[int, list[str]]]:
+    columns, table = [headings.index(name) for name in names], []
+    for line, row in enumerate(rows[top + 1 :], top + 2):
+        if not any(row) or row == rows[top] or row[0].startswith("# "):
+            continue
+        if len(row) <= max(columns) or any(row[len(headings) :]):
+            raise RecordingError(
+                f"{path}, line {line}: there are {len(row)} cells under {len(headings)} headings. "
+                "Mend or remove the line."
+            )
+        table.append((line, [row[column] for column in columns]))
+    return table
+
+
+def seconds(text: str, path: Path, line: int) -> float:
+    try:
+        # Where the semicolon parts the cells, the comma is the decimal mark.
+        t_s = float(text.replace(",", "."))
+    except ValueError:
+        t_s = math.nan
+    if not math.isfinite(t_s):
+        raise RecordingError(f"{path}, line {line}: the time is {text!r}. Give seconds, such as 12.345.")
+    return t_s

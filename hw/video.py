@@ -1,0 +1,106 @@
+"""Video files: decoded with PyAV, which gives a frame's brightness without working out its colours."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from hw.devices import Picture, RecordingError, small_of
+
+MOST_PIXELS = 7680 * 4320
+_FULL_RANGE = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
+
+
+class Video:
+    """`frames` is what the file says of itself, which may be an estimate."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._colours = path, VideoReformatter()
+        with ExitStack() as stack:
+            self._file = _open(path, stack)
+            self._stream = self._file.streams.video[0]
+            # One thread: each further one holds its own decoded frames.
+            self._stream.thread_count = 1
+            self.close = stack.pop_all().close
+        self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
+        self.frames = self._stream.frames or round((self._file.duration or 0) / av.time_base * self.fps)
+
+    def __iter__(self) -> Iterator[av.VideoFrame]:
+        shown = 0
+        with suppress(av.FFmpegError):
+            for packet in self._file.demux(self._stream):
+                with suppress(av.FFmpegError):
+                    for frame in self._stream.decode(packet):
+                        shown += 1
+                        yield frame
+        self._require_whole(shown)
+
+    def full(self, frame: av.VideoFrame) -> Picture:
+        return _upright(np.asarray(self._colours.reformat(frame, format="bgr24").to_ndarray()), frame)
+
+    def small(self, frame: av.VideoFrame) -> Picture:
+        if frame.format.name not in ("yuv420p", "yuvj420p"):
+            return small_of(self.full(frame))
+        plane = frame.planes[0]
+        luma = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
+        small = small_of(_upright(luma[: frame.height, : frame.width], frame))
+        return small if frame.color_range == ColorRange.JPEG else np.asarray(cv2.LUT(small, _FULL_RANGE))
+
+    def _require_whole(self, shown: int) -> None:
+        # A trimmed MP4 counts frames that it does not show, and other kinds only estimate their number.
+        missing_bytes = _mp4_missing_bytes(self._path)
+        short = shown < 0.75 * self.frames if missing_bytes is None else missing_bytes > 0
+        if short or not shown:
+            raise RecordingError(
+                f"{self._path} is cut off after {shown} of its {self.frames} frames. Copy it again."
+            )
+
+
+def _open(path: Path, stack: ExitStack) -> InputContainer:
+    no_video = RecordingError(f"{path} is not a video, or is cut off. Copy it again, or save it as an MP4.")
+    try:
+        file = stack.enter_context(path.open("rb"))
+    except OSError as error:
+        raise RecordingError(f"{path}: {error.strerror}. Check the name.") from error
+    if not path.stat().st_size:
+        raise RecordingError(f"{path} is empty. Copy it again.")
+    try:
+        # With no protocol allowed, a playlist cannot make FFmpeg open anything else.
+        opened = av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace")
+    except (av.FFmpegError, OSError) as error:
+        raise no_video from error
+    stack.enter_context(opened)
+    if opened.format.name == "image2" or opened.format.name.endswith("_pipe"):
+        raise RecordingError(f"{path} is a still picture, not a video. Give it a picture's ending.")
+    if not opened.streams.video or (codec := opened.streams.video[0].codec_context) is None:
+        raise no_video
+    if codec.width * codec.height > MOST_PIXELS:
+        raise RecordingError(f"{path} is larger than 8K, which is the limit. Save it smaller.")
+    return opened
+
+
+def _upright(picture: Picture, frame: av.VideoFrame) -> Picture:
+    """A phone saves its frames as the sensor lay, with a note of how to turn them."""
+    turns = round(frame.rotation / 90)
+    return np.ascontiguousarray(np.rot90(picture, turns)) if turns else picture
+
+
+def _mp4_missing_bytes(path: Path) -> int | None:
+    """How much longer the file's boxes say that it is, or None if it is no MP4."""
+    size, end = path.stat().st_size, 0
+    with path.open("rb") as file:
+        if file.read(8)[4:] != b"ftyp":
+            return None
+        while end + 8 <= size:
+            file.seek(end)
+            head = file.read(16)
+            length = int.from_bytes(head[8:16] if head[:4] == b"\0\0\0\1" else head[:4])
+            if length < 8 or not head[4:8].isalnum():
+                return 0
+            end += length
+    return end - size
