@@ -13,7 +13,6 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from hw.devices import Picture, RecordingError, small_of
 
 MOST_PIXELS = 7680 * 4320
-_FULL_RANGE = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
 
 
 class Video:
@@ -49,7 +48,10 @@ class Video:
         plane = frame.planes[0]
         luma = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
         small = small_of(_upright(luma[: frame.height, : frame.width], frame))
-        return small if frame.color_range == ColorRange.JPEG else np.asarray(cv2.LUT(small, _FULL_RANGE))
+        if frame.color_range == ColorRange.JPEG:
+            return small
+        # Most video keeps its levels between 16 and 235.
+        return np.asarray(cv2.addWeighted(small, 255 / 219, small, 0, -16 * 255 / 219))
 
     def _require_whole(self, shown: int) -> None:
         # A trimmed MP4 counts frames that it does not show, and other kinds only estimate their number.

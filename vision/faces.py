@@ -1,6 +1,8 @@
 """The second net, and the first witness: which face a spot shows, if it is a die at all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +28,7 @@ class Face(Spot):
     chances: Floats
     sides: Floats
 
-    @property
+    @cached_property
     def value(self) -> int:
         return int(self.chances.argmax()) + 1
 
@@ -53,22 +55,32 @@ class FaceReader:
     def __init__(self) -> None:
         self._net = Net("faces")
 
-    def read(self, picture: Picture, spot: Spot, zooms: tuple[float, ...] = (1.0,)) -> Face:
+    def read(self, picture: Picture, spots: Sequence[Spot], zooms: tuple[float, ...] = (1.0,)) -> list[Face]:
         """Averages one view for each zoom; a negative zoom is a mirror image."""
-        views = [np.diag([zoom, abs(zoom)]) * spot.size / FACE_PX for zoom in zooms]
-        said = self._net.run([face_input(picture, (spot.x, spot.y), steps) for steps in views])
-        chances = softmax(said[:, :7]).mean(0)
-        across, down = np.mean(
-            [steps @ one[7:9] * FACE_PX for steps, one in zip(views, said, strict=True)], 0
-        )
-        size = spot.size * float(np.mean(np.exp(said[:, 9].clip(-0.7, 0.7)) * np.abs(zooms)))
-        shape = said[:, 10:]
-        shape[:, (1, 4)] *= np.sign(zooms)[:, None]
-        return Face(
-            x=spot.x + float(across),
-            y=spot.y + float(down),
-            size=size,
-            score=1 - float(chances[0]),
-            chances=chances[1:] / (chances[1:].sum() + 1e-12),
-            sides=_sides_of(shape.mean(0)) * size,
-        )
+        if not spots:
+            return []
+        scales = np.array([(zoom, abs(zoom)) for zoom in zooms])
+        inputs = [
+            face_input(picture, (spot.x, spot.y), np.diag(scale * spot.size / FACE_PX))
+            for spot in spots
+            for scale in scales
+        ]
+        said = self._net.run(inputs).reshape(len(spots), len(zooms), OUTPUTS)
+        chances = softmax(said[..., :7]).mean(1)
+        steps = (said[..., 7:9] * scales).mean(1).tolist()
+        growths = (np.exp(said[..., 9].clip(-0.7, 0.7)) * scales[:, 1]).mean(1).tolist()
+        said[..., (11, 14)] *= np.sign(scales[:, :1])
+        shapes = said[..., 10:].mean(1)
+        return [
+            Face(
+                x=spot.x + across * spot.size,
+                y=spot.y + down * spot.size,
+                size=spot.size * growth,
+                score=1 - float(chance[0]),
+                chances=chance[1:] / (chance[1:].sum() + 1e-12),
+                sides=_sides_of(shape) * spot.size * growth,
+            )
+            for spot, chance, (across, down), growth, shape in zip(
+                spots, chances, steps, growths, shapes, strict=True
+            )
+        ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,10 +15,29 @@ from vision.rig import Rig
 from vision.view import Floats
 
 Mask = NDArray[np.uint8]
-Box = tuple[int, int, int, int]
 
 DIE_PX = 7
 _GRID = 5
+
+
+class Box(NamedTuple):
+    """In pixels of the picture."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def cut_from(self, picture: Picture) -> Picture:
+        return picture[self.top : self.bottom, self.left : self.right]
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+    def is_much_like(self, other: "Box") -> bool:
+        """Noise moves the edges of a thing's box a little."""
+        slack = min(self.right - self.left, self.bottom - self.top) / 8
+        return all(abs(mine - its) <= slack for mine, its in zip(self, other, strict=True))
 
 
 class Backdrop:
@@ -34,7 +54,7 @@ class Backdrop:
         # Light varies smoothly, but a coloured lamp changes the mat and the bar by different amounts.
         soft = cv2.blur(mat.astype("f4"), (3, 3))
         self.terms = np.stack([soft, 1 - soft, x, y, x * x, x * y, y * y], -1)
-        self.edges = cv2.morphologyEx(self.levels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        self.edges = _edges(self.levels)
 
     def shrunk(self, picture: Picture) -> Floats:
         twice = cv2.resize(picture, (self.size[0] * 2, self.size[1] * 2), interpolation=cv2.INTER_LINEAR)
@@ -51,7 +71,11 @@ class Backdrop:
             light = np.linalg.solve(weighted @ terms + np.eye(7, dtype="f4") * 1e-3, weighted @ sample)
             miss = sample - terms @ light
         lit = (self.terms.reshape(-1, 7) @ light).reshape(change.shape)
-        return Foreground(self, lit, change - lit)
+        return Foreground(self, lit, change - lit, self.edges)
+
+
+def _edges(levels: Floats) -> Floats:
+    return np.asarray(cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), "f4")
 
 
 def _largest(colours: MatLike) -> Floats:
@@ -65,11 +89,15 @@ def _disc(dice: float) -> Mask:
 
 @dataclass(frozen=True)
 class Foreground:
-    """`light` is the smooth change from the empty mat and `change` is the rest, both in logarithms."""
+    """`light` is the smooth change from the empty mat and `change` is the rest, both in logarithms.
+
+    `edges` were there before, and shimmer: a change on one must be the bolder.
+    """
 
     backdrop: Backdrop
     light: Floats
     change: Floats
+    edges: Floats
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         (width, height), scale = self.backdrop.size, self.backdrop.scale
@@ -82,7 +110,7 @@ class Foreground:
     def _detail(self) -> Mask:
         """Where something no larger than a die has come, or the edge of something larger."""
         detail = cv2.absdiff(cv2.blur(self.change, (2, 2)), cv2.blur(self.change, (DIE_PX, DIE_PX)))
-        bold = _largest(cv2.scaleAdd(self.backdrop.edges, -0.15, detail))
+        bold = _largest(cv2.scaleAdd(self.edges, -0.15, detail))
         noise = float(np.median(detail[::_GRID, ::_GRID].max(2)))
         changed = (bold > max(0.1, noise * 5.5)).astype(np.uint8)
         return np.asarray(cv2.dilate(changed, np.ones((5, 5), np.uint8)), np.uint8)
@@ -90,13 +118,22 @@ class Foreground:
     def changed_at(self, x: float, y: float) -> bool:
         return bool(self._detail[self._cell(x, y)])
 
+    def changed_in(self, box: Box) -> bool:
+        (top, left), (bottom, right) = self._cell(box.left, box.top), self._cell(box.right, box.bottom)
+        return bool(self._detail[top : bottom + 1, left : right + 1].any())
+
+    def since(self, earlier: "Foreground") -> "Foreground":
+        """What differs from an earlier picture, in place of the empty mat."""
+        edges = _edges(self.backdrop.levels + earlier.change)
+        return Foreground(self.backdrop, self.light, self.change - earlier.change, edges)
+
     def boxes(self) -> list[Box]:
-        """Left, top, right and bottom, in pixels of the picture, round everything that could be a die."""
+        """Round everything that could be a die."""
         grown = cv2.dilate(self._detail, np.ones((5, 5), np.uint8))
         outlines, _ = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         scale = self.backdrop.scale
         return [
-            (int(x / scale), int(y / scale), int((x + width) / scale), int((y + height) / scale))
+            Box(int(x / scale), int(y / scale), int((x + width) / scale), int((y + height) / scale))
             for x, y, width, height in map(cv2.boundingRect, outlines)
         ]
 

@@ -25,8 +25,15 @@ def given_count(posture: Posture, counted: int, expect: int | None) -> Posture:
     return posture.weighed(stacked=10 if short == 1 else 0.15 if short is not None and short < 1 else 1)
 
 
-def given_swell(posture: Posture, swell: float | None, others: list[float], rig: Rig) -> Posture:
-    """Weighs how far apart the pips are, provided that the other dice measure as they should."""
+def given_swells(postures: list[Posture], swells: list[float | None], rig: Rig) -> list[Posture]:
+    """Weighs how far apart each die's pips are, provided that the other dice measure as they should."""
+    return [
+        _given_swell(posture, swells[n], [s for s in swells[:n] + swells[n + 1 :] if s is not None], rig)
+        for n, posture in enumerate(postures)
+    ]
+
+
+def _given_swell(posture: Posture, swell: float | None, others: list[float], rig: Rig) -> Posture:
     if swell is None or not others or median(map(abs, others)) > 0.015:
         return posture
     raised = rig.die_mm / (rig.view.eye_mm[2] - 2 * rig.die_mm)
@@ -42,8 +49,10 @@ def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_m
     if beyond_mm > 0:
         # The bar is no object, though it may look like one beside a mat that has crept.
         chances["flat"] += chances.pop("on_object")
+    # Where the pips gave the stack away, the net may have seen no height.
+    height = f", about {posture.rest_mm:.0f} mm up" if posture.rest_mm > die_mm / 3 else ""
     notes: dict[Lie, str] = {
-        "stacked": f"it rests {max(posture.rest_mm, die_mm / 2):.0f} mm up, on another die",
+        "stacked": f"it rests on another die{height}",
         "cocked": f"it leans about {posture.lean_deg:.0f} degrees",
         "on_object": f"what lies under it is not the mat ({chances.get('on_object', 0):.0%} sure)",
     }
@@ -64,6 +73,11 @@ def placed(die: Die, posture: Posture, beyond_mm: float, die_mm: float, *, off_m
     if beyond_mm > -die_mm * 0.1 and not off_mat_counts:
         return replace(die, sure=False, note="it is right on the mat's edge")
     return die
+
+
+def plainly_foul(die: Die, posture: Posture) -> bool:
+    """A die that leans or sits on another looks little like a top face, and is a die all the same."""
+    return die.lie in ("stacked", "cocked") and posture.chances[die.lie] > 0.9
 
 
 def _named(die: Die) -> str:

@@ -5,6 +5,7 @@ turned so that the camera is to its right. The net measures how it differs from 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,14 +13,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vision.crops import cut, logarithm, normalised, turned
+from vision.finder import Spot
+from vision.foreground import Foreground
 from vision.nets import Net, softmax
 from vision.reading import Picture
+from vision.rig import Rig
 from vision.view import Floats, View
 
 CROP_PX, DIE_PX, CHANNELS = 64, 27.0, 8
 KINDS = ("flat", "stacked", "cocked", "on_object", "covered", "nothing")
 # The kinds; which way the top face tips; how far up the die rests, in dice; and (for training) its turn.
 OUTPUTS = len(KINDS) + 5
+_TIP, _REST = len(KINDS), len(KINDS) + 2
 
 _TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
 
@@ -33,7 +38,8 @@ class Posture:
     def weighed(self, **weights: float) -> "Posture":
         """With the odds of these kinds multiplied by other evidence."""
         odds = {kind: chance * weights.get(kind, 1) for kind, chance in self.chances.items()}
-        return replace(self, chances={kind: share / sum(odds.values()) for kind, share in odds.items()})
+        total = sum(odds.values())
+        return replace(self, chances={kind: share / total for kind, share in odds.items()})
 
 
 def squared_up(view: View, top_px: ArrayLike, die_mm: float) -> tuple[Floats, float]:
@@ -61,17 +67,29 @@ class LieReader:
         self._net = Net("lies")
 
     def read(
-        self, picture: Picture, empty: Picture, gain: Floats, view: View, top_px: ArrayLike, die_mm: float
-    ) -> Posture:
-        """A mirror image is tried if there is any doubt."""
-        steps, slant = squared_up(view, top_px, die_mm)
-        centre = patch_centre(top_px, steps, slant)
-        patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, empty))
-        stack = lie_input(patch, mat, gain, slant)
-        said = self._net.run([stack])
-        if softmax(said[0, : len(KINDS)])[0] < 0.97:
-            said = np.vstack([said, self._net.run([stack[::-1]])])
-        scores, measures = np.hsplit(said, [len(KINDS)])
-        tip = float(np.hypot(measures[:, 0], measures[:, 1]).mean())
-        chances = dict(zip(KINDS, softmax(scores).mean(0).tolist(), strict=True))
-        return Posture(chances, math.degrees(math.asin(min(tip, 1))), float(measures[:, 2].mean()) * die_mm)
+        self, picture: Picture, rig: Rig, foreground: Foreground, tops: Sequence[Spot], die_mm: float
+    ) -> list[Posture]:
+        """A mirror image is tried where there is any doubt."""
+        stacks = []
+        for top in tops:
+            steps, slant = squared_up(rig.view, (top.x, top.y), die_mm)
+            centre = patch_centre((top.x, top.y), steps, slant)
+            patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, rig.empty))
+            stacks.append(lie_input(patch, mat, foreground.gain(top.x, top.y), slant))
+        postures = []
+        for stack, said in zip(stacks, self._net.run(stacks), strict=True):
+            posture = _posture([said], die_mm)
+            if posture.chances["flat"] < 0.97:
+                posture = _posture([said, *self._net.run([stack[::-1]])], die_mm)
+            postures.append(posture)
+        return postures
+
+
+def _posture(views: list[Floats], die_mm: float) -> Posture:
+    measures = [
+        [*softmax(said[: len(KINDS)]), math.hypot(said[_TIP], said[_TIP + 1]), said[_REST]] for said in views
+    ]
+    *chances, tip, rest = np.mean(measures, 0).tolist()
+    return Posture(
+        dict(zip(KINDS, chances, strict=True)), math.degrees(math.asin(min(tip, 1))), rest * die_mm
+    )

@@ -19,10 +19,8 @@ def find_dice(picture: Picture, finder: Finder, witnesses: Witnesses) -> list[Te
     if size is None:
         return []
     spots = [spot for wanted in (0.8, 1.0, 1.3) for spot in _find(picture, finder, BEST_PX * wanted / size)]
-    heard = [
-        witnesses.hear(picture, _seconded(spot, spots), thorough=True)
-        for spot in distinct(spots, 0.45)[:_MOST_SPOTS]
-    ]
+    seconded = [_seconded(spot, spots) for spot in distinct(spots, 0.45)[:_MOST_SPOTS]]
+    heard = witnesses.hear(picture, seconded, thorough=True)
     # Dice in one throw are much of a size; an odd one must be beyond doubt.
     return one_to_a_die(
         [
@@ -57,8 +55,8 @@ def _common_size(picture: Picture, finder: Finder, witnesses: Witnesses) -> floa
     while scale <= finest and not (
         scale * longest > _USUALLY_FINEST_PX and any(s.score > 0.7 for s in likely)
     ):
-        for spot in _find(picture, finder, scale)[:15]:
-            face = witnesses.glance(picture, spot)
+        spots = _find(picture, finder, scale)[:15]
+        for spot, face in zip(spots, witnesses.glance(picture, spots), strict=True):
             # A lone dot is the easiest thing to take for a die.
             likely.append(
                 Spot(face.x, face.y, face.size, spot.score * face.score * (0.8 if face.value == 1 else 1))

@@ -152,3 +152,10 @@ def _write(path: Path, contents: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+    # The old picture is removed next, so the rename must be on the card first. Windows cannot sync a folder.
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -50,9 +50,8 @@ def view_from_corners(corners: Floats, mat_mm: tuple[float, float], start: View,
     """`start` gives the camera's height and, if that is known, its lens; then the height may change."""
     sides = np.roll(corners, -1, 0) - corners
     lengths = np.hypot(*sides.T)
-    if (lengths[0] + lengths[2] > lengths[1] + lengths[3]) != (mat_mm[0] > mat_mm[1]) and mat_mm[0] != mat_mm[
-        1
-    ]:
+    looks_wide = lengths[0] + lengths[2] > lengths[1] + lengths[3]
+    if mat_mm[0] != mat_mm[1] and looks_wide != (mat_mm[0] > mat_mm[1]):
         corners, sides = np.roll(corners, -1, 0), np.roll(sides, -1, 0)
     focal = start.focal_px if lens_known else lengths.sum() / (2 * sum(mat_mm)) * start.eye_mm[2]
     level = replace(

@@ -52,16 +52,12 @@ class View:
         reach = (height_mm - self.eye_mm[2]) / z
         return np.stack([self.eye_mm[0] + x * reach, self.eye_mm[1] + y * reach], -1)
 
-    def steps_px(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> Floats:
-        """The 2x2 matrix that turns a small level step there, in millimetres, into pixels."""
-        here = self.to_px((x_mm, y_mm, height_mm))
-        return self.level_with(here, height_mm)[1]
-
     def level_with(self, point_px: ArrayLike, height_mm: float) -> tuple[Floats, Floats]:
-        """Where a pixel lies at that height, and `steps_px` there."""
+        """Where a pixel lies at that height, and the matrix from a small level step there to pixels."""
         near = self.to_mm(np.add(point_px, _PIXEL), height_mm)
         (a, c), (b, d) = (near[1:] - near[0]).tolist()
         return near[0], np.array([[d, -b], [-c, a]]) / (a * d - b * c)
 
     def px_per_mm(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> float:
-        return float(abs(np.linalg.det(self.steps_px(x_mm, y_mm, height_mm))) ** 0.5)
+        _, steps = self.level_with(self.to_px((x_mm, y_mm, height_mm)), height_mm)
+        return float(abs(np.linalg.det(steps)) ** 0.5)

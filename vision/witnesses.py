@@ -1,6 +1,7 @@
 """Hears both witnesses on each spot, and says how sure their word is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -45,6 +46,10 @@ class Testimony:
         pattern = self.pips.weight * (2.4 if self.pips.value > 2 else 1.2) if self.pips and self.agreed else 0
         return _chance(_log_odds(self.found) + 1.2 * _log_odds(self.face.score) + pattern - 1.5)
 
+    @property
+    def counts(self) -> bool:
+        return self.presence >= 0.5
+
     @cached_property
     def chances(self) -> Floats:
         """Of one to six, on both witnesses' word. The net alone is overconfident, so it is discounted."""
@@ -71,12 +76,18 @@ class Witnesses:
     def __init__(self) -> None:
         self._faces = FaceReader()
 
-    def glance(self, picture: Picture, spot: Spot) -> Face:
-        return self._faces.read(picture, spot)
+    def glance(self, picture: Picture, spots: Sequence[Spot]) -> list[Face]:
+        return self._faces.read(picture, spots)
 
-    def hear(self, picture: Picture, spot: Spot, *, thorough: bool) -> Testimony:
-        """One look is enough where all agree, unless `thorough`; otherwise re-centre and take four more."""
-        face = self.glance(picture, spot)
+    def hear(self, picture: Picture, spots: Sequence[Spot], *, thorough: bool) -> list[Testimony]:
+        """One look is enough where all agree, unless `thorough`; otherwise re-centre and take four more.
+
+        Every spot passes the net before any is fitted, so that each stage keeps the processor's cache.
+        """
+        faces = zip(spots, self.glance(picture, spots), strict=True)
+        return [self._settle(picture, spot, face, thorough) for spot, face in faces]
+
+    def _settle(self, picture: Picture, spot: Spot, face: Face, thorough: bool) -> Testimony:
         if face.score < 0.05 and spot.score < 0.5:
             return Testimony(spot.score, face, None)
         if not thorough:
@@ -84,7 +95,7 @@ class Witnesses:
             if heard.agreed and min(heard.presence, heard.chances.max()) > 0.98:
                 return heard
         centred = face if face.score > 0.3 else spot
-        face = self._faces.read(picture, centred, MORE_VIEWS)
+        (face,) = self._faces.read(picture, [centred], MORE_VIEWS)
         if face.score < 0.3:
             face = replace(face, x=centred.x, y=centred.y, size=centred.size)
         return Testimony(spot.score, face, fit_pips(picture, face))
@@ -100,5 +111,7 @@ def one_to_a_die(heard: list[Testimony]) -> list[Testimony]:
 
 
 def _overlap(face: Face, other: Face) -> bool:
+    if not face.overlaps(other, 1.2):
+        return False
     apart = np.linalg.solve(face.sides, (other.x - face.x, other.y - face.y))
     return bool(np.abs(apart).max() < 0.68) or face.overlaps(other, 0.4)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision import annotate
+from vision.finder import Finder
 from vision.synth.stage import Pose
 
 pytestmark = pytest.mark.parametrize("seed", [0, 2, 3])
@@ -98,3 +99,20 @@ def test_annotation_rings_the_foul_die_in_red_and_leaves_the_original_alone(stag
     drawn = annotate(picture, reading, reader.rig)
     assert tuple(drawn[round(die.y) + round(die.size * 0.72), round(die.x)]) == (70, 70, 255)
     assert np.array_equal(picture, before)
+
+
+def test_a_standing_glass_is_searched_once_but_a_die_that_rolls_up_to_it_is_found(stage, reader, monkeypatch):
+    def with_glass(poses):
+        picture = stage.empty()
+        stage.draw_prop(picture, "glass", -130, -80)
+        stage.draw_dice(picture, poses)
+        return picture
+
+    searched, find = [], Finder.find
+    monkeypatch.setattr(Finder, "find", lambda *given: searched.append(given[1].size) or find(*given))
+    reader.read(with_glass(FIVE), expect=5)
+    first = sum(searched)
+
+    assert reader.read(with_glass(FIVE), expect=5).faces == FACES
+    assert sum(searched) - first < 0.8 * first
+    assert reader.read(with_glass([*FIVE, Pose(-130, -28, 3)]), expect=5).faces == (1, 2, 3, 4, 5, 6)

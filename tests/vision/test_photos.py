@@ -52,7 +52,8 @@ def face_showing(value, net_says):
     stage = Stage(1)
     stage.look = replace(stage.look, pip_depth=0.0)
     turn = np.radians(25)
-    sides = stage.view.steps_px(0, 0, 16) @ [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]] * 16
+    _, steps = stage.view.level_with(stage.to_px(0, 0, 16), 16)
+    sides = steps @ [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]] * 16
     face = Face(*stage.to_px(0, 0, 16), float(np.hypot(*sides[0])), 1.0, np.eye(6)[net_says - 1], sides)
     return stage.picture([Pose(0, 0, value, 25)]), face
 
