@@ -114,15 +114,3 @@ class Devices:
 def small_size(width: int, height: int) -> tuple[int, int]:
     """The small stream for a full picture of that size. Cameras need an even height."""
     return SMALL_WIDTH_PX, 2 * round(height * SMALL_WIDTH_PX / width / 2)
-
-
-def small_of(picture: Picture) -> Picture:
-    """Of a BGR picture, or a grey one."""
-    import cv2  # The Pi camera's process needs this module, and is kept free of OpenCV.
-
-    size = small_size(picture.shape[1], picture.shape[0])
-    # Halving averages the noise away as INTER_AREA would, in a fifth of the time.
-    while picture.shape[1] >= 2 * SMALL_WIDTH_PX:
-        picture = np.asarray(cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2)), np.uint8)
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
-    return np.asarray(cv2.resize(grey, size), np.uint8)

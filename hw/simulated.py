@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from hw.devices import DeviceError, Edge, Frame, Glow, Picture, Press, small_of
+from hw.devices import DeviceError, Edge, Frame, Glow, Picture, Press
 from hw.mailbox import Mailbox
+from hw.small import small_of
 
 
 class SimulatedCamera:

@@ -10,7 +10,8 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from hw.devices import Picture, RecordingError, small_of
+from hw.devices import Picture, RecordingError
+from hw.small import small_of
 
 MOST_PIXELS = 7680 * 4320
 

@@ -83,9 +83,8 @@ def _edginess(slopes: Floats, quad: Floats) -> float:
     supports = []
     for start, end in zip(quad, np.roll(quad, -1, 0), strict=True):
         normal = (end - start)[::-1] * (1, -1) / np.hypot(*(end - start))
-        points = np.rint(start + _ALONG * (end - start) + np.arange(-2, 3)[:, None, None] * normal).astype(
-            int
-        )
+        across = np.arange(-2, 3)[:, None, None] * normal
+        points = np.rint(start + _ALONG * (end - start) + across).astype(int)
         steps = (
             slopes[points[..., 1].clip(0, len(slopes) - 1), points[..., 0].clip(0, slopes.shape[1] - 1)]
             @ normal

@@ -30,7 +30,7 @@ def backup(
 @app.command()
 def restore(source: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
     """Put a backup in place. Stop the daemon first."""
-    from firmware.daemon.lock import holding
+    from firmware.lock import holding
     from firmware.store import backup
 
     home = Home.find()

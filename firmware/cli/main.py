@@ -1,5 +1,6 @@
 """Gathers the commands into `dicecup`."""
 
+import os
 import sys
 
 import typer
@@ -20,6 +21,9 @@ for commands in (daemon, recordings, games, pictures, technician, keeping):
 
 
 def main() -> None:
+    # The pictures are small: waking a pool of threads costs more than it saves, and the browser wants a core.
+    for pool in ("OPENCV_FOR_THREADS_NUM", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(pool, "1")
     try:
         app(prog_name="dicecup")
     except BadInputError as error:

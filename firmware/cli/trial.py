@@ -11,9 +11,9 @@ from firmware.errors import BadInputError
 from firmware.home import Home
 
 if TYPE_CHECKING:
+    from firmware.doctor.cases import Case
     from firmware.doctor.trial import Trial
     from firmware.setup.station import Station
-    from firmware.store.cases import Case
     from vision import Reader
 
 
@@ -23,11 +23,11 @@ def trial(
     as_json: JsonFlag = False,
 ) -> None:
     """Measure this table's accuracy: throw, confirm each call, and get the rate."""
+    from firmware.doctor.cases import write_cases
     from firmware.doctor.checkup import admitted
     from firmware.doctor.trial import Trial
     from firmware.setup import Rigs
     from firmware.setup.station import Loan
-    from firmware.store.cases import write_cases
     from vision import Reader
 
     home, tally = Home.find(), Trial()

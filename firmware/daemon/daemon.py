@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from firmware.announce import Announcer
-from firmware.daemon.lock import announce_port, holding
 from firmware.daemon.loop import Loop
 from firmware.daemon.systemd import Systemd
 from firmware.engine import Engine
 from firmware.hardware import open_devices
 from firmware.home import Home
+from firmware.lock import announce_port, holding
 from firmware.setup import Rigs
 from firmware.web import Plugin, service, serving
 from hw.devices import Devices
@@ -57,13 +57,11 @@ def running(
         stack.enter_context(holding(home))
         engine = stack.enter_context(Engine(home, reader, live=True))
         if reader is None:
-            rig, engine.rig_notice = Rigs(home.rigs).load()
-            engine.reader = None if rig is None else Reader(rig)
+            engine.reader, engine.rig_notice = _stored_reader(home)
         if engine.reader is None:
             log.warning("The camera is not set up. Do that on the display, or with `dicecup calibrate`.")
         if devices is None:
-            rig = engine.reader.rig if engine.reader else None
-            devices = stack.enter_context(open_devices(engine.settings, rig))
+            devices = stack.enter_context(open_devices(engine.settings, engine.rig))
         for fault in devices.faults:
             log.warning("%s", fault)
         engine.step(time.monotonic())  # So that the first snapshot served is whole.
@@ -75,6 +73,11 @@ def running(
         systemd.ready()
         stack.callback(systemd.stopping)
         yield Daemon(url, engine, thread)
+
+
+def _stored_reader(home: Home) -> tuple[Reader | None, str]:
+    rig, notice = Rigs(home.rigs).load()
+    return None if rig is None else Reader(rig), notice
 
 
 @contextmanager

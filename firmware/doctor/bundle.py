@@ -15,9 +15,9 @@ from firmware.doctor.machine import log_command
 from firmware.doctor.patient import Patient
 from firmware.doctor.status import status_of
 from firmware.errors import BadInputError
+from firmware.files import last_good, write_durably
 from firmware.setup import Rigs
 from firmware.store import database, regulars
-from firmware.store.files import last_good, write_durably
 
 LOG_LINES = 5000
 NO_LOG = "There is no system log here.\n"

@@ -5,11 +5,11 @@ from importlib import metadata
 
 from msgspec import Struct
 
-from firmware.daemon.lock import running_port
+from firmware.doctor.review import throw_rates
 from firmware.home import Home
+from firmware.lock import running_port
 from firmware.setup import Rigs
 from firmware.store import database
-from firmware.table.review import throw_rates
 
 
 class Status(Struct, frozen=True):

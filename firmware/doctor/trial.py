@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from typing import get_args
 
+from firmware.doctor.cases import Case
 from firmware.errors import BadInputError
-from firmware.store.cases import Case
 from firmware.throw import SeenDie
 from hw.devices import Picture
 from rules import MalformedError
@@ -59,7 +59,7 @@ def _understand(truth: str, reading: Reading) -> tuple[str, tuple[int, ...]]:
     if foul in FOULS:
         return foul, reading.faces
     try:
-        faces = tuple(sorted(parse_dice(truth))) if truth else reading.faces
+        faces = parse_dice(truth) if truth else reading.faces
     except MalformedError:
         faces = ()
     if len(faces) != DICE:

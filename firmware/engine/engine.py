@@ -18,13 +18,14 @@ from firmware.engine.hooks import Audience, Errands
 from firmware.home import Home
 from firmware.settings import Settings, SettingsFile
 from firmware.store.evidence import Evidence
+from firmware.store.journal import Journal
 from firmware.table.commands import Command, RefusedError, Stand, Undo
 from firmware.table.snapshot import Shown, Snapshot
-from firmware.table.table import Table, open_journal
+from firmware.table.table import Table
 from firmware.throw import SetAside, Throw
 from firmware.watch import Call, SensorHealth, Watcher
 from hw.devices import DeviceError, Edge, Frame, Picture, Press
-from vision import Reader, VisionError
+from vision import Reader, Rig, VisionError
 
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ class Engine:
         with ExitStack() as stack:
             self.home = home or Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             self.settings_file = SettingsFile(self.home)
-            self._journal = stack.enter_context(closing(open_journal(home.journal if home else None)))
+            self._journal = stack.enter_context(closing(Journal(home.journal if home else None)))
             kept = self.settings.evidence
             self.evidence = stack.enter_context(closing(Evidence(self.home.evidence, kept.throws, kept.days)))
             self._table = Table(self._journal, house or self.settings.house)
@@ -99,6 +100,10 @@ class Engine:
     @property
     def settings(self) -> Settings:
         return self.settings_file.current
+
+    @property
+    def rig(self) -> Rig | None:
+        return self.reader.rig if self.reader else None
 
     @property
     def sensor(self) -> SensorHealth:
@@ -137,8 +142,7 @@ class Engine:
     def hear(self, throw: Throw, picture: Picture | None = None) -> Shown:
         shown = self._table.hear(throw, pictured=picture is not None and self._stores_pictures)
         if shown.picture is not None and picture is not None:
-            rig = self.reader.rig if self.reader else None
-            self.evidence.save(shown.picture, picture, rig.corners if rig else None)
+            self.evidence.save(shown.picture, picture, self.rig.corners if self.rig else None)
         self._publish()
         return shown
 

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from firmware.errors import BadInputError
-from firmware.store.files import NewerFormatError
+from firmware.files import NewerFormatError
 from firmware.table.commands import Command
 from hw.columns import read_columns, seconds
 from hw.devices import RecordingError

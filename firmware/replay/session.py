@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from firmware.daemon.daemon import Daemon, running
-from firmware.daemon.lock import holding
 from firmware.errors import BadInputError
 from firmware.home import Home
+from firmware.lock import holding
 from firmware.replay.recorder import Recorder
 from firmware.settings import read_settings
 from firmware.setup import Rigs

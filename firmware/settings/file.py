@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError, aside, last_good, write_durably
 from firmware.home import Home
 from firmware.settings.keys import PIN_HASH, checked_values, settings_from, values_of
 from firmware.settings.model import Settings
 from firmware.settings.pin import hash_pin
 from firmware.settings.text import parse_settings, write_settings
-from firmware.store.files import NewerFormatError, aside, last_good, write_durably
 
 
 def read_settings(home: Home) -> Settings:

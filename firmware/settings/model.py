@@ -11,6 +11,7 @@ from rules import House
 NOT_FITTED = 0
 
 Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
+PathLine = Annotated[Line, Meta(max_length=1000)]
 Pin = Annotated[int, Meta(ge=0, le=27, description="BCM number; 0 if not fitted")]
 MatSide = Annotated[float, Meta(ge=100, le=2000)]
 
@@ -37,9 +38,7 @@ class Sound(Struct, frozen=True):
     volume: Annotated[int, Meta(ge=0, le=100)] = 80
     mute: bool = False
     device: Annotated[Line, Meta(max_length=200, description="An ALSA name from aplay -L")] = "default"
-    piper_voice: Annotated[Line, Meta(max_length=1000, description="An .onnx voice; empty for espeak-ng")] = (
-        ""
-    )
+    piper_voice: Annotated[PathLine, Meta(description="An .onnx voice; empty for espeak-ng")] = ""
 
 
 class Camera(Struct, frozen=True):

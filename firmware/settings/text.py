@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError
 from firmware.settings.keys import all_keys, settings_from, spelling, values_of
 from firmware.settings.model import Settings
-from firmware.store.files import NewerFormatError
 
 FORMAT = 1
 

@@ -9,10 +9,10 @@ import cv2
 import msgspec
 import numpy as np
 
-from firmware.daemon.lock import running_port
 from firmware.errors import BadInputError
 from firmware.hardware import open_devices
 from firmware.home import Home
+from firmware.lock import running_port
 from firmware.settings import Settings
 from firmware.setup.local import DirectStation
 from firmware.setup.station import LOAN_S, Loan, Sample, Station

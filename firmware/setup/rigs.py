@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 from firmware.errors import BadInputError
-from firmware.store.files import keep_aside, sync_folder, write_durably
+from firmware.files import keep_aside, sync_folder, write_durably
 from hw.devices import Picture
 from vision import NewerRigError, Rig, VisionError
 

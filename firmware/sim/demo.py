@@ -11,11 +11,12 @@ from firmware.daemon.daemon import Daemon, running
 from firmware.engine import Engine
 from firmware.home import Home
 from firmware.replay import Line, Referee
+from firmware.sim import routes
 from firmware.sim.bar import Bar
 from firmware.sim.game import Game
 from firmware.sim.live import LiveBar
 from firmware.table.commands import Start
-from firmware.web import demo, serving
+from firmware.web import serving
 from hw.devices import Devices
 from hw.speaker import AlsaSpeaker
 from vision import Reader
@@ -29,7 +30,7 @@ def playable(port: int | None, seed: int | None, start: Start | None = None) -> 
     devices = Devices(bar.camera, bar.sensor, speaker=AlsaSpeaker())
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-        running(Home(Path(home)), devices, Reader(), port, [demo.plugin(bar)]) as daemon,
+        running(Home(Path(home)), devices, Reader(), port, [routes.plugin(bar)]) as daemon,
         ThreadPoolExecutor(1) as meanwhile,
     ):
         if start:

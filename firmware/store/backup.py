@@ -12,10 +12,10 @@ from typing import BinaryIO
 import msgspec
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError, aside, last_good, sync_folder, writing_durably
 from firmware.home import Home
 from firmware.settings import read_settings
 from firmware.store import database
-from firmware.store.files import NewerFormatError, aside, last_good, sync_folder, writing_durably
 
 FORMAT = 1
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError, sync_folder
 from firmware.store import results
-from firmware.store.files import NewerFormatError, sync_folder
 
 FORMAT = 1
 

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from firmware.store.files import DRAFT, write_durably
+from firmware.files import DRAFT, write_durably
 from hw.devices import Picture
 
 # Of the mat's longer side, so that a die which rolled off is still in the picture.
@@ -127,6 +127,7 @@ class Evidence:
             if job is None:
                 return
             job()
+            del job  # It holds a full picture, and the next may be long in coming.
             self._sweep()
             self._jobs.task_done()
 

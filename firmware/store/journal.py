@@ -4,20 +4,22 @@ import logging
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-import rules
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError
 from firmware.store import results
 from firmware.store.database import connect, is_damage, open_to_write
-from firmware.store.files import NewerFormatError
 from firmware.store.spare import Spare
 from firmware.table.entries import Began, Entry, Row
+from firmware.table.game import Game
+from firmware.table.log import Log
+from firmware.table.record import Result
 
 _TEND_EVERY_S = 1.0
 # Somebody else's write must not hold up a call: ours can wait for the next try.
@@ -30,18 +32,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Result:
-    """A finished game, as `results.record` takes it."""
-
-    players: Mapping[str, int]
-    first: str | None
-    house: rules.House
-    actions: Sequence[tuple[rules.Action, int | None]]
-
-
-@dataclass(frozen=True)
 class _Batch:
-    """What goes into one transaction. A result of None withdraws that game's."""
+    """What goes into one transaction."""
 
     at: float
     rows: Sequence[Row]
@@ -51,18 +43,18 @@ class _Batch:
 class Journal:
     """With no path it lives in memory. Only a file from a newer version stops it from opening.
 
-    `recent` has the rows of the last two games as they were at opening. While the card takes no writes,
-    `unsaved` is set and the entries wait in memory. `notice` tells of a damaged file, which is
-    also one whose recent rows make `verify` raise: SQLite cannot tell a garbled value from a sound one.
+    While the card takes no writes, `unsaved` is set and the entries wait in memory. `notice` tells of a
+    damaged file, which is also one whose open game cannot be refereed: SQLite cannot tell a garbled value
+    from a sound one.
     """
 
-    def __init__(self, path: Path | None, verify: Callable[[Sequence[Row]], object]) -> None:
+    def __init__(self, path: Path | None) -> None:
         self.recent: list[Row] = []
         self.regulars: dict[int, str | None] = {}
         self.last_id = 0
         self.unsaved = False
         self.notice = ""
-        self._path, self._verify = path, verify
+        self._path = path
         self._spare = None if path is None else Spare(path)
         self._db: sqlite3.Connection | None = None
         self._damaged = self._recovering = self._spare_is_sound = False
@@ -125,7 +117,8 @@ class Journal:
         try:
             with closing(connect(path)) as db:
                 recent, regulars = recent_rows(db), _regulars(db)
-                self._verify(recent)
+                if steps := Log(recent).steps():
+                    Game(steps, {})
                 last_id, at = db.execute("SELECT id, at FROM entries ORDER BY id DESC").fetchone() or (0, 0.0)
         except NewerFormatError:
             raise
@@ -218,4 +211,4 @@ def _insert(db: sqlite3.Connection, batch: _Batch) -> None:
         if result is None:
             results.withdraw(db, game)
         else:
-            results.record(db, game, batch.at, result.players, result.first, result.house, result.actions)
+            results.record(db, game, batch.at, result)

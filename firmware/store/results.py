@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 import rules
+from firmware.table.record import Result
 from rules.dice import Faces
 from rules.notation import write_action
 from rules.transcript import calls_of
@@ -74,21 +75,9 @@ read_outcome = msgspec.json.Decoder(Outcome).decode
 read_moves = msgspec.json.Decoder(tuple[Move, ...]).decode
 
 
-def record(
-    db: sqlite3.Connection,
-    game: int,
-    ended_at: float,
-    players: Mapping[str, int],
-    first: str | None,
-    house: rules.House,
-    actions: Iterable[tuple[rules.Action, int | None]],
-) -> None:
-    """Stores a finished game in place of any earlier result of it, within the caller's transaction.
-
-    `players` maps each name to its id: the starters, in the order of their first seats, and any who joined.
-    Each action comes with the id of its picture.
-    """
-    outcome, moves = _refereed(players, first, house, list(actions))
+def record(db: sqlite3.Connection, game: int, ended_at: float, result: Result) -> None:
+    """Stores a finished game in place of any earlier result of it, within the caller's transaction."""
+    outcome, moves = _refereed(result)
     withdraw(db, game)
     row = game, ended_at, msgspec.json.encode(outcome).decode(), msgspec.json.encode(moves).decode()
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
@@ -112,12 +101,8 @@ def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> Non
     )
 
 
-def _refereed(
-    players: Mapping[str, int],
-    first: str | None,
-    house: rules.House,
-    actions: list[tuple[rules.Action, int | None]],
-) -> tuple[Outcome, list[Move]]:
+def _refereed(result: Result) -> tuple[Outcome, list[Move]]:
+    players, first, house, actions = result.players, result.first, result.house, result.actions
     newcomers = _newcomers(action for action, _ in actions)
     starters = [name for name in players if name not in newcomers]
     blanks = {name: f"{{{place}}}" for place, name in enumerate(starters + newcomers)}

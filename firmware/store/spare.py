@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
+from firmware.files import keep_aside, last_good
 from firmware.store.database import companions, connect, copy, is_damage
-from firmware.store.files import keep_aside, last_good
 
 # A minute between copies for each megabyte, to spare the card, but always one within a night.
 _LEAST_WAIT_S, _MOST_WAIT_S = 60.0, 4 * 3600.0

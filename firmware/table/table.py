@@ -2,12 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
 
 from msgspec import structs
 
 import rules
-from firmware.store.journal import Journal, Result
 from firmware.table.commands import Amendment, Command, StaleError, Stand
 from firmware.table.entries import (
     Began,
@@ -30,6 +28,7 @@ from firmware.table.log import Log
 from firmware.table.news import Before, changes_made, name_step, news
 from firmware.table.orders import Orders
 from firmware.table.plays import faces_of
+from firmware.table.record import Record, Result, result_of
 from firmware.table.snapshot import Countdown, Event, Hold, Shown, Snapshot
 from firmware.table.view import advise, game_view, held_view
 from firmware.throw import Context, SetAside, Throw
@@ -50,7 +49,7 @@ class Table:
     `house` is for the next game. `changed` is set whenever the snapshot would differ.
     """
 
-    def __init__(self, journal: Journal, house: rules.House) -> None:
+    def __init__(self, journal: Record, house: rules.House) -> None:
         self.house = house
         self.changed = True
         self._journal = journal
@@ -169,7 +168,7 @@ class Table:
             self._take(rows[-1])
             game = self._game
             if game and game.id == game_before and isinstance(entry, Step | Undone | Redone):
-                result = _result(game)
+                result = result_of(game)
                 if result or was_over:
                     results[game.id] = result
         self._last_entry_s = self._now_s or 0.0
@@ -230,24 +229,5 @@ class Table:
         return Context(opening, game.state.turn.farm, tuple(sorted(counts | {DICE})), off_mat_counts)
 
 
-def open_journal(path: Path | None) -> Journal:
-    """One whose open game cannot be refereed counts as damaged."""
-    return Journal(path, lambda rows: (steps := Log(rows).steps()) and Game(steps, {}))
-
-
 def _can_lose_by_standing(game: Game) -> bool:
     return not game.question and game.stand_would_end
-
-
-def _result(game: Game) -> Result | None:
-    if game.state.loser is None:
-        return None
-    starters, first = game.opening
-    joined = (action.player for action, _ in game.actions if isinstance(action, rules.Join))
-    players = {name: game.players[game.seats[name]] for name in (*starters, *joined)}
-    pictures = {id: play.seen.picture for id, play in game.plays.items()}
-    thrown = rules.Throw | rules.Foul
-    actions = [
-        (action, pictures.get(id) if isinstance(action, thrown) else None) for action, id in game.actions
-    ]
-    return Result(players, first, game.state.house, actions)

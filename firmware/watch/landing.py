@@ -7,9 +7,9 @@ from firmware.throw import Context, Foul, Throw
 from firmware.watch.look import Look, same_place, twin_of
 from firmware.watch.mat import Mat
 from firmware.watch.motion import STILL_S, Motion
+from firmware.watch.origins import Origin
 from firmware.watch.rolling import Latecomers
 from firmware.watch.sighting import Sorter
-from firmware.watch.witnesses import Testimony
 from hw.devices import Picture
 from rules.dice import DICE
 from vision import Die
@@ -33,12 +33,12 @@ class Call:
 
 
 class Landing:
-    def __init__(self, look: Look, testimony: Testimony, mat: Mat, motion: Motion) -> None:
-        self.testimony, self.began_s = testimony, look.t_s
+    def __init__(self, look: Look, origin: Origin, mat: Mat, motion: Motion) -> None:
+        self.origin, self.began_s = origin, look.t_s
         self._mat, self._motion = mat, motion
-        self._sorter = Sorter(mat, motion, testimony.cup)
+        self._sorter = Sorter(mat, motion, origin.cup)
         self.best = self._sorter.sort(look)
-        self._latecomers = Latecomers(motion, testimony.cup)
+        self._latecomers = Latecomers(motion, origin.cup)
         self._late = self._latecomers.find(self.best.thrown, look)
         self._looks, self._first_look_s, self._looked_s = 1, look.t_s, look.t_s
         self._repeated = False
@@ -85,9 +85,9 @@ class Landing:
         return self._all_here and (fair or self._looked_enough)
 
     def call(self, now_s: float, context: Context) -> Call:
-        best, tossed = self.best, self.testimony.tossed
+        best, tossed = self.best, self.origin.tossed
         foul, reason = self._foul(context)
-        doubt = self.testimony.doubt or self._doubt()
+        doubt = self.origin.doubt or self._doubt()
         kept = () if tossed else best.look.seen(best.kept)
         thrown = best.look.seen(best.thrown, marked=self._late if foul == "late" else None)
         return Call(Throw(now_s, thrown, kept, tossed, foul, bool(doubt), doubt or reason), best.look.picture)
@@ -99,11 +99,11 @@ class Landing:
 
     @property
     def _all_here(self) -> bool:
-        return bool(self.best.thrown) if self.testimony.tossed else len(self.best.dice) >= DICE
+        return bool(self.best.thrown) if self.origin.tossed else len(self.best.dice) >= DICE
 
     @property
     def _too_many(self) -> bool:
-        return len(self.best.thrown) > 1 if self.testimony.tossed else len(self.best.dice) > DICE
+        return len(self.best.thrown) > 1 if self.origin.tossed else len(self.best.dice) > DICE
 
     @property
     def _plainly_foul(self) -> bool:

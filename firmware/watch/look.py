@@ -46,15 +46,16 @@ class Look:
         return len(self.resting) == len(self.dice)
 
     def seen(self, dice: Iterable[Die], marked: Die | None = None) -> tuple[SeenDie, ...]:
-        """Those dice as the table is told of them: by face, in pixels of the full picture."""
-        grow = self.picture.shape[1] / self.glimpse.detail.shape[1]
-        seen = []
-        for die in sorted(dice, key=lambda die: die.face):
-            ringed = die.lie != "flat" or not die.sure or (marked is not None and same_place(die, marked))
-            seen.append(
-                SeenDie(die.face, die.x * grow, die.y * grow, die.size * grow, die.confidence, ringed)
-            )
-        return tuple(seen)
+        return as_seen(dice, self.picture.shape[1] / self.glimpse.detail.shape[1], marked)
+
+
+def as_seen(dice: Iterable[Die], grow: float, marked: Die | None = None) -> tuple[SeenDie, ...]:
+    """Those dice as the table is told of them: by face, in pixels of the full picture."""
+    seen = []
+    for die in sorted(dice, key=lambda die: die.face):
+        ringed = die.lie != "flat" or not die.sure or (marked is not None and same_place(die, marked))
+        seen.append(SeenDie(die.face, die.x * grow, die.y * grow, die.size * grow, die.confidence, ringed))
+    return tuple(seen)
 
 
 def scaled(die: Die, factor: float) -> Die:

@@ -5,13 +5,14 @@ from collections import Counter
 
 from firmware.throw import Context, SetAside, Throw
 from firmware.watch.landing import GRABBED, Call, Landing
-from firmware.watch.look import Look, faces_of, twin_of
+from firmware.watch.look import Look, as_seen, faces_of, twin_of
 from firmware.watch.mat import LOADING_S, Mat
 from firmware.watch.motion import Glimpse, Motion
+from firmware.watch.origins import Origin, Origins
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
-from firmware.watch.witnesses import Testimony, Witnesses
-from hw.devices import Frame, small_of
+from hw.devices import Frame
+from hw.small import small_of
 from rules.dice import DICE
 from vision import Die, Reader, Rig
 
@@ -28,14 +29,15 @@ LEAST_CELLS = 2
 class Scene:
     def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor) -> None:
         self._reader, self._rig, self._sensor = reader, rig, sensor
-        self._die_px = rig.die_px * frame.small.shape[1] / rig.size[0]
+        self._grow = rig.size[0] / frame.small.shape[1]
+        self._die_px = rig.die_px / self._grow
         px_per_mm = self._die_px / rig.die_mm
         self.motion = Motion(frame.t_s, frame.small)
         self.slam = Slam(self.motion, sensor, px_per_mm)
         self._mat = Mat(self.motion, Glimpse.still(frame.t_s, small_of(rig.empty)))
-        self._witnesses = Witnesses(self.motion, self._mat, sensor, px_per_mm)
+        self._origins = Origins(self.motion, self._mat, sensor, px_per_mm)
         self.landing: Landing | None = None
-        self._last_look: Look | None = None
+        self._looked_s: float | None = None
         self._told: Counter[int] = Counter()
         self._empty_seen_s = -math.inf
         self._asleep = False
@@ -66,7 +68,7 @@ class Scene:
         if not landing:
             return []
         best = landing.best
-        self._witnesses.note_throw(best.look.t_s, landing.testimony)
+        self._origins.note_throw(best.look.t_s, landing.origin)
         self._count(best.look, best.dice)
         if self.slam.cup and self.slam.cup.seen.t_s <= best.look.t_s:
             self.slam.forget()
@@ -76,16 +78,16 @@ class Scene:
         motion, slam, now_s = self.motion, self.slam, self.motion.now.t_s
         arrived = motion.arrived(margin=0)
         slam.search(arrived)
-        if self._last_look is None:
+        if self._looked_s is None:
             return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
         if self.landing and self.landing.wants_look():
             return True
         if slam.just_down and not (self.landing or context.opening):
             return False
-        if slam.lifted and self._last_look.t_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
+        if slam.lifted and self._looked_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
             return True
         # Of dice that have left their places, some may have been nudged only as far as their neighbours.
-        if self._mat.lying and self._last_look.t_s < self._mat.emptied_s and motion.calm_s >= RESTED_S:
+        if self._mat.lying and self._looked_s < self._mat.emptied_s and motion.calm_s >= RESTED_S:
             return True
         if arrived.sum() < LEAST_CELLS:
             return False
@@ -107,13 +109,13 @@ class Scene:
         expect = None if context.opening else DICE
         reading = self._reader.read(picture, expect=expect, off_mat_counts=context.off_mat_counts)
         look = Look.of(reading, picture, self.motion)
-        first, self._last_look = self._last_look is None, look
+        first, self._looked_s = self._looked_s is None, look.t_s
         self.motion.take_in(self._die_px / 2)
         calls = self.close(look.t_s, context) if self._overtaken(look) else []
         if self.landing:
             self.landing.add(look)
-        elif not first and (testimony := self._witnesses.hear(look, self.slam.cup, context)):
-            self.landing = Landing(look, testimony, self._mat, self.motion)
+        elif not first and (origin := self._origins.of(look, self.slam.cup, context)):
+            self.landing = Landing(look, origin, self._mat, self.motion)
             self._mat.gone = []
         # Dice seen inside an upright cup are not on the mat.
         if not self.slam.under_cup(look.dice):
@@ -131,7 +133,7 @@ class Scene:
         if not self.landing or all(twin_of(die, look.dice) for die in self.landing.best.thrown):
             return False
         new = [die for die in look.dice if not twin_of(die, self.landing.best.dice)]
-        return bool(new and self._witnesses.cup_over(new, self.slam.cup, self.landing.began_s + LOADING_S))
+        return bool(new and self._origins.cup_over(new, self.slam.cup, self.landing.began_s + LOADING_S))
 
     def _unread(self, t_s: float) -> Call | None:
         """A cup that was heard shaken and seen slammed, and yet no dice were ever seen."""
@@ -141,19 +143,19 @@ class Scene:
         self.slam.forget()
         if any(cup.covers(die.x, die.y) for die in self._mat.dice) or len(self._mat.lying) >= DICE:
             return None
-        self._witnesses.note_throw(cup.seen.t_s, Testimony(cup))
+        self._origins.note_throw(cup.seen.t_s, Origin(cup))
         return Call(Throw(t_s, (), unsure=True, reason=GRABBED), None)
 
     def _set_aside(self, t_s: float) -> SetAside | None:
         # Dice that were slid have left their old places before they are read in their new ones.
         settled = self.motion.calm_s > RESTED_S or t_s - self._mat.changed_s > SET_ASIDE_S
-        if not settled or not self._last_look:
+        if not settled or self._looked_s is None:
             return None
         lying = faces_of(self._mat.in_play)
         if lying == self._told or not lying <= self._mat.counted:
             return None
         self._told = lying
-        return SetAside(t_s, self._last_look.seen(self._mat.in_play))
+        return SetAside(t_s, as_seen(self._mat.in_play, self._grow))
 
     def _show_empty_mat(self, frame: Frame) -> None:
         """Once in each lull with no dice about, the reader may check that mat and camera have not moved."""

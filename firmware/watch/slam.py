@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from firmware.watch.cup import Cup, find_cups
 from firmware.watch.motion import CELL_PX, STILL_S, Grid, Motion, around, box_of
 from firmware.watch.sensor import Sensor
@@ -69,11 +71,8 @@ class Slam:
         cup = self.lifted
         if not cup or self._motion.now.t_s - self.lifted_s < STILL_S:
             return False
-        inside = arrived.copy()
-        inside[:] = False
-        around(inside, cup.x, cup.y, cup.radius, CELL_PX)[:] = around(
-            arrived, cup.x, cup.y, cup.radius, CELL_PX
-        )
+        inside, place = np.zeros_like(arrived), (cup.x, cup.y, cup.radius, CELL_PX)
+        around(inside, *place)[:] = around(arrived, *place)
         left, top, right, bottom = box_of(inside)
         reach = max(right - left, bottom - top) / 2 + margin
         return (

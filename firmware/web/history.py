@@ -1,4 +1,4 @@
-"""Past games, standings, regulars, exports and the throws' pictures, all off the engine's thread."""
+"""Past games, standings, regulars and exports, all off the engine's thread."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -9,14 +9,10 @@ from msgspec import Struct
 
 from firmware.doctor.stick import find_stick
 from firmware.errors import BadInputError
-from firmware.store.evidence import Crop, Photo
-from firmware.store.files import write_durably
+from firmware.files import write_durably
 from firmware.store.history import History
-from firmware.web.http import ENGINE, answer, body, decode, refusal
-from firmware.web.lock import owner_only
-
-# Short enough for SQLite's integers.
-ID = "{id:[0-9]{1,18}}"
+from firmware.web.http import ENGINE, ID, answer, body, decode, id_of
+from firmware.web.pin import owner_only
 
 routes = web.RouteTableDef()
 
@@ -41,7 +37,7 @@ async def _games(request: web.Request) -> web.Response:
 
 @routes.get(f"/api/games/{ID}")
 async def _game(request: web.Request) -> web.Response:
-    return await _from_history(request, lambda history: history.game(_id(request)))
+    return await _from_history(request, lambda history: history.game(id_of(request)))
 
 
 @routes.get("/api/standings")
@@ -60,24 +56,24 @@ async def _regulars(request: web.Request) -> web.Response:
 @owner_only
 async def _rename(request: web.Request) -> web.Response:
     given = await body(request, _Name)
-    return await _from_history(request, lambda history: history.rename(_id(request), given.name))
+    return await _from_history(request, lambda history: history.rename(id_of(request), given.name))
 
 
 @routes.post(f"/api/regulars/{ID}/forget")
 @owner_only
 async def _forget(request: web.Request) -> web.Response:
-    return await _from_history(request, lambda history: history.forget(_id(request)))
+    return await _from_history(request, lambda history: history.forget(id_of(request)))
 
 
 @routes.post(f"/api/regulars/{ID}/chips")
 async def _chips(request: web.Request) -> web.Response:
     given = await body(request, _Chips)
-    return await _from_history(request, lambda history: history.set_chips(_id(request), given.chips))
+    return await _from_history(request, lambda history: history.set_chips(id_of(request), given.chips))
 
 
 @routes.get(f"/api/games/{ID}/transcript.txt")
 async def _transcript(request: web.Request) -> web.Response:
-    return web.Response(text=await asyncio.to_thread(_history(request).transcript, _id(request)))
+    return web.Response(text=await asyncio.to_thread(_history(request).transcript, id_of(request)))
 
 
 @routes.get("/api/games.csv")
@@ -100,23 +96,6 @@ async def _export(request: web.Request) -> web.Response:
     return await _from_history(request, lambda history: _to_stick(name, [history.transcript(game)]))
 
 
-@routes.get(f"/api/pictures/{ID}")
-async def _crop(request: web.Request) -> web.Response:
-    photo = await _photo(request)
-    return answer(photo and Crop(photo.left, photo.top, photo.width, photo.height))
-
-
-@routes.get(f"/api/pictures/{ID}/photo.jpg")
-async def _jpeg(request: web.Request) -> web.Response:
-    if photo := await _photo(request):
-        return web.Response(body=photo.jpeg, content_type="image/jpeg")
-    return refusal(404, "That picture has expired.")
-
-
-def _id(request: web.Request) -> int:
-    return int(request.match_info["id"])
-
-
 def _history(request: web.Request) -> History:
     engine = request.app[ENGINE]
     return History(engine.home, engine.settings)
@@ -124,10 +103,6 @@ def _history(request: web.Request) -> History:
 
 async def _from_history(request: web.Request, ask: Callable[[History], object]) -> web.Response:
     return answer(await asyncio.to_thread(ask, _history(request)))
-
-
-async def _photo(request: web.Request) -> Photo | None:
-    return await asyncio.to_thread(request.app[ENGINE].evidence.load, _id(request))
 
 
 def _to_stick(name: str, text: Iterable[str]) -> dict[str, str]:

@@ -16,6 +16,8 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 T = TypeVar("T")
 
 MAX_MESSAGE_BYTES = 64 * 1024
+# Short enough for SQLite's integers.
+ID = "{id:[0-9]{1,18}}"
 ENGINE = web.AppKey("engine", Engine)
 DEMO = web.AppKey("demo", bool)
 
@@ -37,6 +39,10 @@ def decode(message: bytes | str, shape: type[T]) -> T:
 
 async def body(request: web.Request, shape: type[T]) -> T:
     return decode(await request.read(), shape)
+
+
+def id_of(request: web.Request) -> int:
+    return int(request.match_info["id"])
 
 
 def jpeg(picture: Picture) -> web.Response:

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from firmware.errors import BadInputError
 from firmware.setup.clock import set_clock
 from firmware.web.http import ENGINE, answer, body
-from firmware.web.lock import owner_only
+from firmware.web.pin import owner_only
 from hw.speaker import sound_devices
 from rules.house import HOUSE_RULES, PRESETS
 

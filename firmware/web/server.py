@@ -14,7 +14,7 @@ from aiohttp import web
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.web import history, lock, owner, play
+from firmware.web import history, owner, pictures, pin, play
 from firmware.web.doors import Allowance, add_headers, doors
 from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
 
@@ -62,11 +62,11 @@ def _listen(port: int) -> socket.socket:
 def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
     app = web.Application(middlewares=[doors(Allowance())], client_max_size=MAX_MESSAGE_BYTES)
     app[ENGINE] = engine
-    app[lock.LOCK] = lock.Lock(engine.settings_file, engine.home.root / "pin-guessed-at")
+    app[pin.LOCK] = pin.Lock(engine.settings_file, engine.home.root / "pin-guessed-at")
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/", _index)
     app.router.add_static("/page", PAGE)
-    for routes in (lock.routes, owner.routes, history.routes):
+    for routes in (pin.routes, owner.routes, history.routes, pictures.routes):
         app.add_routes(routes)
     for plugin in (play.plugin, *plugins):
         plugin(app)

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from hw.camera.mode import Mode, Shot
-from hw.devices import DeviceError, Picture, small_of
+from hw.devices import DeviceError, Picture
+from hw.small import small_of
 
 MODEL = "usb"
 WISH = (1920, 1080)  # A webcam gives the nearest size that it has.

@@ -46,8 +46,8 @@ def serve(folder):
 
 
 def measure(throws: int = 20) -> dict[str, float]:
-    from firmware.daemon.lock import running_port
     from firmware.home import Home
+    from firmware.lock import running_port
     from firmware.setup import Rigs
     from firmware.sim import Bar
     from firmware.sim.game import Game

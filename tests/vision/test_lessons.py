@@ -7,7 +7,8 @@ import pytest
 
 from vision import finder, lies
 from vision.nets import Net
-from vision.synth.scenes import rig_patch, snapshot
+from vision.synth.patches import rig_patch
+from vision.synth.snapshots import snapshot
 from vision.synth.stage import Pose, Stage
 from vision.training import lessons, shards
 from vision.training.stock import draw_scenes

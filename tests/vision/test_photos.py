@@ -11,7 +11,7 @@ from vision import Reader, witnesses
 from vision.faces import Face
 from vision.nets import WEIGHTS
 from vision.pips import fit_pips
-from vision.synth.scenes import snapshot
+from vision.synth.snapshots import snapshot
 from vision.synth.stage import Pose, Stage
 
 

@@ -196,24 +196,8 @@ def _shards(rng: Generator, picture: Picture, x: float, y: float, side: float) -
 def draw_decoy(rng: Generator, picture: Picture, die_px: float) -> Spots:
     """Draws one upright, and returns the places in it that look most like a die."""
     kinds = (
-        _keys,
-        _keys,
-        _keys,
-        _dust,
-        _dust,
-        _dust,
-        _plug,
-        _plug,
-        _plug,
-        _dot_grid,
-        _spots,
-        _spots,
-        _button,
-        _cable,
-        _print,
-        _print,
-        _shards,
-        _shards,
-    )
+        *[_keys] * 3, *[_dust] * 3, *[_plug] * 3, _dot_grid, *[_spots] * 2, _button, _cable,
+        *[_print] * 2, *[_shards] * 2,
+    )  # fmt: skip
     x, y = (rng.random(2) * picture.shape[1::-1]).tolist()
     return kinds[rng.integers(len(kinds))](rng, picture, x, y, die_px * rng.uniform(0.6, 1.4))

@@ -8,7 +8,9 @@ from pathlib import Path
 from numpy.random import Generator
 
 from vision.finder import BEST_PX, Finder, Spot
-from vision.synth.scenes import Scene, rig_patch, snapshot
+from vision.synth.patches import rig_patch
+from vision.synth.scenes import Scene
+from vision.synth.snapshots import snapshot
 from vision.training.photos import Photo, load_photos
 from vision.training.shards import SCENES_PER_SHARD, draw_shard
 

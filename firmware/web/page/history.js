@@ -2,7 +2,7 @@
 import { diceRow } from "./dice.js";
 import { api, button, h, openScreen, toast, unlock } from "./kit.js";
 import { now } from "./link.js";
-import { barTime, listed, purchase } from "./words.js";
+import { barTime, listed, purchases } from "./words.js";
 
 export async function open(screen) {
   const list = h("div", { class: "list" });
@@ -31,7 +31,7 @@ async function oneGame(screen, game) {
   const { summary, steps } = await api(`/api/games/${game}`);
   screen.title(barTime(summary.ended));
   screen.show(
-    h("p", { class: "large" }, summary.buys.map(purchase).join(" ")),
+    h("p", { class: "large" }, purchases(summary.buys)),
     h("ol", { class: "list" }, steps.map(step)),
   );
   screen.actions(

@@ -1,6 +1,6 @@
 // The toolkit that every screen is built from.
 export { api, lockOnLeaving, unlock } from "./kit/api.js";
-export { askPin, askText, choose, confirm } from "./kit/ask.js";
+export { askNewPin, askText, choose, confirm } from "./kit/ask.js";
 export {
   Refusal,
   button,
@@ -12,6 +12,8 @@ export {
   patch,
   prose,
   script,
+  setting,
+  stepper,
   toast,
 } from "./kit/elements.js";
 export { atTheTable, closeScreens, openScreen } from "./kit/screens.js";

@@ -4,7 +4,7 @@ import { openHeld } from "./held.js";
 import { button, fit, h, openScreen, prose } from "./kit.js";
 import { commandButton, keepDrawn } from "./link.js";
 import { openNamed } from "./menu.js";
-import { capital, counted, familiar, handName, listed, purchase } from "./words.js";
+import { capital, counted, familiar, handName, listed, purchases } from "./words.js";
 
 const TROUBLE = {
   not_set_up: "No camera set up: tap the dice in",
@@ -23,7 +23,7 @@ export function plate(state) {
     state.held.length > 0 && button(`Count ${counted(state.held.length, "held throw")}…`, openHeld);
   if (question) return column("who", "Tap an answer", "Later throws wait: none is lost");
   if (!turn) {
-    const words = state.buys.map(purchase).join(" ") || (held && "No game is on, so that was not counted.");
+    const words = purchases(state.buys) || (held && "No game is on, so that was not counted.");
     return [words && prose("owed", familiar(words), held ? 30 : 60), held];
   }
   if (hold) {

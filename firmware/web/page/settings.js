@@ -1,10 +1,23 @@
 // The owner's settings. The daemon checks the PIN and every value; a change is saved as it is made.
-import { api, askPin, askText, button, choose, h, lockOnLeaving, openScreen, toast, unlock } from "./kit.js";
+import {
+  api,
+  askNewPin,
+  askText,
+  button,
+  choose,
+  h,
+  lockOnLeaving,
+  openScreen,
+  setting,
+  stepper,
+  toast,
+  unlock,
+} from "./kit.js";
 import { openNamed } from "./menu.js";
-import { barTime, capital, onTheWall } from "./words.js";
+import { time } from "./time.js";
+import { capital } from "./words.js";
 
 const VOLUME_STEP = 10;
-const NEARBY_ZONES = ["Chicago", "New_York", "Denver", "Los_Angeles"].map((city) => `America/${city}`);
 const YES_NO = [
   ["Off", false],
   ["On", true],
@@ -45,28 +58,10 @@ function openPage(title, draw) {
   });
 }
 
-const setting = (title, ...controls) =>
-  h(
-    "div",
-    { class: "card setting", role: "group", "aria-label": title },
-    h("h2", null, title),
-    h("div", { class: "row" }, controls),
-  );
-
 function oneOf(owner, title, key, choices) {
   const pick = ([label, value]) =>
     button(label, () => owner.set({ [key]: value }), { pressed: owner.get(key) === value });
   return setting(title, choices.map(pick));
-}
-
-function stepper(what, shown, step) {
-  return h(
-    "div",
-    { class: "stepper" },
-    button("−", () => step(-1), { repeats: true, "aria-label": `${what} down` }),
-    h("output", null, shown),
-    button("+", () => step(1), { repeats: true, "aria-label": `${what} up` }),
-  );
 }
 
 function houseRules(owner) {
@@ -136,64 +131,9 @@ function sound(owner) {
   ];
 }
 
-function time(owner) {
-  const spaced = (zone) => zone.replaceAll("_", " ");
-  async function pickZone() {
-    const zones = await api("/api/time-zones");
-    const regions = [...new Set(zones.map((zone) => zone.split("/")[0]))];
-    const first = [
-      ["The system's own", ""],
-      ...[...NEARBY_ZONES, ...regions].map((name) => [spaced(name), name]),
-    ];
-    let zone = await choose("Time zone", first);
-    const cities = zones.filter((name) => name.startsWith(`${zone}/`));
-    if (cities.length)
-      zone = await choose(
-        zone,
-        cities.map((name) => [spaced(name.slice(zone.length + 1)), name]),
-      );
-    if (zone !== null) await owner.set({ "bar.time_zone": zone });
-  }
-  const setClock = () => openScreen((screen) => clock(screen, owner));
-  return [
-    h("p", null, "The clock dates the history, and the night's standings start afresh at 6 a.m."),
-    setting("Time zone", button(spaced(owner.get("bar.time_zone")) || "The system's own", pickZone)),
-    setting("Date and time", button(barTime(owner.now), setClock)),
-  ];
-}
-
-const CLOCK_PARTS = [
-  ["Year", "FullYear", { year: "numeric" }],
-  ["Month", "Month", { month: "short" }],
-  ["Day", "Date", { day: "numeric" }],
-  ["Hour", "Hours", { hour: "numeric" }],
-  ["Minute", "Minutes", { minute: "numeric" }],
-];
-
-function clock(screen, owner) {
-  const when = onTheWall(owner.now);
-  function part([title, unit, format]) {
-    function step(way) {
-      when[`setUTC${unit}`](when[`getUTC${unit}`]() + way);
-      draw();
-    }
-    return setting(title, stepper(title, when.toLocaleString("en-US", { timeZone: "UTC", ...format }), step));
-  }
-  async function save() {
-    await owner.refresh("/api/clock", { local: when.toISOString().slice(0, 19) });
-    screen.close();
-  }
-  const draw = () => screen.show(h("div", { class: "tiles clock" }, CLOCK_PARTS.map(part)));
-  screen.title("Date and time");
-  screen.actions(button("Set the clock", save, { kind: "primary" }));
-  draw();
-}
-
 async function setPin(screen) {
-  const pin = await askPin("New PIN");
-  const again = pin && (await askPin("The same again"));
-  if (!again) return;
-  if (again !== pin) return toast("Those two differ, so the PIN is unchanged.");
+  const pin = await askNewPin();
+  if (!pin) return;
   await api("/api/pin", { pin });
   lockOnLeaving(screen);
   toast("The PIN is set.");

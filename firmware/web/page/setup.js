@@ -1,5 +1,5 @@
 // The set-up wizard. The daemon holds the steps; this draws whichever is next.
-import { api, askPin, button, complain, fill, h, livePicture, toast, unlock } from "./kit.js";
+import { api, askNewPin, button, complain, fill, h, livePicture, stepper, toast, unlock } from "./kit.js";
 import { now } from "./link.js";
 
 const POLL_MS = 600;
@@ -83,7 +83,7 @@ export async function open(screen) {
   function sizes() {
     const chosen = { ...state.sizes };
     return {
-      beside: SIZES.map((size) => stepper(chosen, ...size)),
+      beside: SIZES.map((size) => length(chosen, ...size)),
       act: () => move("do", { sizes: chosen }),
     };
   }
@@ -132,11 +132,9 @@ export async function open(screen) {
 
   function pin() {
     async function act() {
-      const first = await askPin("Choose a PIN");
-      const again = first && (await askPin("The same again"));
-      if (!again) return;
-      if (again !== first) return void (notice.textContent = "Those two were not the same. Try again.");
-      await api("/api/pin", { pin: first });
+      const pin = await askNewPin();
+      if (!pin) return;
+      await api("/api/pin", { pin });
       await move("do");
     }
     return { act, skip: state.has_pin ? "Keep the old one" : "No PIN" };
@@ -152,13 +150,13 @@ function meter({ name, level, good, words }) {
   return h("div", { class: `meter ${good ? "ok" : "fail"}` }, reading, h("div", { class: "bar", "--level": level }));
 }
 
-function stepper(chosen, key, label, least, most, step) {
-  const shown = h("output", { "aria-label": label }, `${chosen[key]} mm`);
-  const nudge = (by) => () => {
-    chosen[key] = Math.min(most, Math.max(least, chosen[key] + by));
-    shown.textContent = `${chosen[key]} mm`;
-  };
-  const less = button("−", nudge(-step), { repeats: true, "aria-label": `${label}: less` });
-  const more = button("+", nudge(step), { repeats: true, "aria-label": `${label}: more` });
-  return h("div", { class: "row length" }, h("span", { class: "grow" }, label), less, shown, more);
+function length(chosen, key, label, least, most, step) {
+  const row = h("div", { class: "row length" }, h("span", { class: "grow" }, label));
+  row.append(
+    stepper(label, `${chosen[key]} mm`, (way) => {
+      chosen[key] = Math.min(most, Math.max(least, chosen[key] + way * step));
+      row.querySelector("output").textContent = `${chosen[key]} mm`;
+    }),
+  );
+  return row;
 }

@@ -57,7 +57,15 @@ export function outcome(shown) {
 export const whoAndWhat = (shown) =>
   shown.player ? `${shown.player}: ${outcome(shown)}` : capital(outcome(shown));
 
-export function purchase({ buyer, for_whom, why }) {
-  if (why === "lost") return `${buyer} buys the round.`;
-  return `${buyer} buys ${for_whom === "bar" ? "the whole bar a round" : "the others a drink"} for five aces.`;
+/** Who buys what. A player who threw five aces twice gets one sentence, not two. */
+export function purchases(buys) {
+  const sentences = buys.map(purchase);
+  const times = (sentence) => sentences.filter((other) => other === sentence).length;
+  const often = (count) => ["", "", ", twice"][count] ?? `, ${count} times`;
+  return [...new Set(sentences)].map((sentence) => `${sentence}${often(times(sentence))}.`).join(" ");
+}
+
+function purchase({ buyer, for_whom, why }) {
+  if (why === "lost") return `${buyer} buys the round`;
+  return `${buyer} buys ${for_whom === "bar" ? "the whole bar a round" : "the others a drink"} for five aces`;
 }

@@ -44,9 +44,8 @@ class Help:
         ]
 
     def _patient(self) -> Patient:
-        engine, reader = self._engine, self._engine.reader
-        rig = reader.rig if reader else None
-        return Patient(engine.home, engine.settings, rig, self._lender, self._speaker, Machine())
+        engine = self._engine
+        return Patient(engine.home, engine.settings, engine.rig, self._lender, self._speaker, Machine())
 
     async def _checks(self, _request: web.Request) -> web.Response:
         async with self._one_at_a_time:

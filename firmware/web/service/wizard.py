@@ -16,7 +16,7 @@ from firmware.setup.flow import STEPS, Setup
 from firmware.setup.lender import Lender
 from firmware.setup.meters import Meters
 from firmware.web.http import answer, body, jpeg
-from firmware.web.lock import owner_only
+from firmware.web.pin import owner_only
 from hw.devices import Picture, Speaker
 
 VIEW_PX = 960

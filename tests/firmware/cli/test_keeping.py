@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from firmware.cli.main import main
-from firmware.daemon.lock import holding
 from firmware.engine import Engine
 from firmware.home import Home
+from firmware.lock import holding
 from firmware.settings import SettingsFile, read_settings
 from firmware.table.commands import Start, TapIn, Undo
 

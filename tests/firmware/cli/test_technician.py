@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from firmware.cli import device_tests, trial
 from firmware.cli.main import app
 from firmware.daemon import running
-from firmware.daemon.lock import announce_port, holding
 from firmware.doctor import patient, software
 from firmware.home import Home
+from firmware.lock import announce_port, holding
 from firmware.settings import read_settings
 from firmware.settings.file import change_settings
 from firmware.setup import Rigs, flow

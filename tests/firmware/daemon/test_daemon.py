@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from firmware.daemon import running
-from firmware.daemon.lock import running_port
 from firmware.home import Home
+from firmware.lock import running_port
 from firmware.settings.file import change_settings
 from firmware.setup import Rigs
 from firmware.sim import Bar

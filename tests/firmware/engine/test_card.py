@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from firmware.doctor.review import throw_rates
 from firmware.engine import Engine
+from firmware.files import NewerFormatError, last_good
 from firmware.home import Home
 from firmware.settings import Settings
 from firmware.store.database import FORMAT, DamagedError, check, connect
-from firmware.store.files import NewerFormatError, last_good
 from firmware.store.history import History
 from firmware.table.commands import Concede, Correct, Count, Rematch, Start, TapIn, Undo
-from firmware.table.review import throw_rates
 from firmware.throw import Throw
 from tests.firmware.engine.faults import banners, full_disk, let_copy, read_only, stored_throws
 from tests.firmware.table.bar import dice

@@ -11,16 +11,17 @@ from typer.testing import CliRunner
 from firmware.cli.main import app
 from firmware.engine import Step
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError
 from firmware.home import Home
 from firmware.replay import Recorder, Recording
 from firmware.replay.session import recording
 from firmware.setup import Rigs
 from firmware.sim import LiveBar
 from firmware.sim.demo import TAVERN
-from firmware.store.files import NewerFormatError
 from firmware.table.commands import Start
-from hw.devices import Devices, Frame, small_of
+from hw.devices import Devices, Frame
 from hw.recording import RecordedCamera, VideoWriter
+from hw.small import small_of
 from rules import House
 from vision import Rig
 

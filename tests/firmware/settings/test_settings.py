@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError
 from firmware.home import Home
 from firmware.settings import Settings, SettingsFile, read_settings
 from firmware.settings.file import change_settings
 from firmware.settings.keys import all_keys
 from firmware.settings.text import parse_settings, write_settings
-from firmware.store.files import NewerFormatError
 from rules import House
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from firmware.store import database, regulars, results
+from firmware.table.record import Result
 from rules import House, Join
 from rules.notation import parse_action
 
@@ -18,9 +19,8 @@ def store(home, games):
             names = [*players, *(action.player for action in actions if isinstance(action, Join))]
             ids.append(last + 10 * (len(ids) + 1))
             pictured = [(action, ids[-1] + number) for number, action in enumerate(actions)]
-            results.record(
-                db, ids[-1], ended_at, {name: _id(db, name) for name in names}, first, house, pictured
-            )
+            result = Result({name: _id(db, name) for name in names}, first, house, pictured)
+            results.record(db, ids[-1], ended_at, result)
     return ids
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import msgspec
 
 import rules
+from firmware.store.journal import Journal
 from firmware.table.commands import Start
-from firmware.table.table import Table, open_journal
+from firmware.table.table import Table
 from firmware.throw import SeenDie, SetAside, Throw
 
 
@@ -32,7 +33,7 @@ class Bar:
             self.do(Start(tuple(players.split()), first))
 
     def open(self):
-        self.journal = open_journal(self.path)
+        self.journal = Journal(self.path)
         self.table = Table(self.journal, self.house)
         self.table.tick(self.now_s)
 

@@ -203,3 +203,9 @@ def test_an_idle_page_does_no_work_and_leads_nowhere(tavern, visit):
     assert not page.evaluate(
         "document.body.dispatchEvent(new Event('contextmenu', {bubbles: true, cancelable: true}))"
     )
+
+
+def test_two_rounds_for_five_aces_are_one_sentence(tavern, patron):
+    tavern.do(c.Start(("Ann", "Bo"), first=1))
+    tavern.throw("11111", "11111")
+    patron.sees("Ann buys the whole bar a round for five aces, twice. Bo buys the round.", within="#plate")

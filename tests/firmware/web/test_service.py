@@ -12,8 +12,7 @@ from firmware.doctor import patient, software
 from firmware.home import Home
 from firmware.settings import SettingsFile
 from firmware.setup import Rigs, flow
-from firmware.sim import LiveBar, Wish
-from firmware.web import demo
+from firmware.sim import LiveBar, Wish, routes
 from firmware.web.service import help as help_routes
 from hw.devices import DeviceError, Devices
 from hw.simulated import SimulatedCamera, SimulatedSpeaker
@@ -60,7 +59,7 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         owner = Patron(page)
         owner.sees("Measure up")
         looks_right(page, "sizes")
-        owner.tap("Lens above the mat: more", "Next")
+        owner.tap("Lens above the mat up", "Next")
 
         act_out(bar, "lay")
         owner.sees("Aim the camera", "Focus: sharp", "Glare: fine")
@@ -90,8 +89,9 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         owner.tap("Play the voice")
         expect(page.locator(".outcome.busy")).to_have_count(0)
         owner.tap("I hear it")
-        for again, outcome in (("2469", "not the same"), ("2468", "Ready to play")):
-            owner.tap("Choose a PIN", *"2468", "OK")
+        owner.tap("Choose a PIN")
+        for again, outcome in (("2469", "Those two differed"), ("2468", "Ready to play")):
+            owner.tap(*"2468", "OK")
             owner.sees("The same again")
             owner.tap(*again, "OK")
             owner.sees(outcome)
@@ -111,7 +111,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
     camera, home = SimulatedCamera(flats()[0]), Home.find()
     SettingsFile(home).set_pin("2468")
     reader = Reader(rig())
-    with running(home, Devices(camera), reader, port=0, plugins=[demo.plugin(LiveBar(3))]) as daemon:
+    with running(home, Devices(camera), reader, port=0, plugins=[routes.plugin(LiveBar(3))]) as daemon:
         page = visit(daemon.url + "#setup")
         for route in ("start", "move"):
             assert page.request.post(f"{daemon.url}api/setup/{route}", data="{}").status == 401

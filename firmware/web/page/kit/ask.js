@@ -103,6 +103,13 @@ export function askText(title, value = "", { maxLength = 40 } = {}) {
   });
 }
 
+/** Asks twice, and again for as long as the two differ. */
+export async function askNewPin(note = "") {
+  const pin = await askPin("New PIN", note);
+  const again = pin && (await askPin("The same again"));
+  return !again || again === pin ? again : askNewPin("Those two differed. Start again.");
+}
+
 export function askPin(title, note = "") {
   return ask(title, "small pin", (screen, answer) => {
     let digits = "";

@@ -55,6 +55,26 @@ export function button(label, onTap, { kind, pressed, repeats = false, ...attrib
   return h("button", { type: "button", class: kind, "aria-pressed": state, onclick, ...attributes }, label);
 }
 
+/** A titled card of controls. */
+export const setting = (title, ...controls) =>
+  h(
+    "div",
+    { class: "card setting", role: "group", "aria-label": title },
+    h("h2", null, title),
+    h("div", { class: "row" }, controls),
+  );
+
+/** Minus and plus, round a value. `step` is given -1 or 1. */
+export function stepper(what, shown, step) {
+  return h(
+    "div",
+    { class: "stepper" },
+    button("−", () => step(-1), { repeats: true, "aria-label": `${what} down` }),
+    h("output", { "aria-label": what }, shown),
+    button("+", () => step(1), { repeats: true, "aria-label": `${what} up` }),
+  );
+}
+
 /** What the referee would not do, and why, in words for people. */
 export class Refusal extends Error {}
 

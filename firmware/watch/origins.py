@@ -28,7 +28,7 @@ RIMLESS_THROWS = 3
 
 
 @dataclass(frozen=True)
-class Testimony:
+class Origin:
     """That the dice were thrown, unless there is a `doubt` to put to people."""
 
     cup: Cup | None = None
@@ -36,28 +36,28 @@ class Testimony:
     doubt: str = ""
 
 
-class Witnesses:
+class Origins:
     def __init__(self, motion: Motion, mat: Mat, sensor: Sensor, px_per_mm: float) -> None:
         self._motion, self._mat, self._sensor, self._px_per_mm = motion, mat, sensor, px_per_mm
         self._first_glimpse = motion.now
         self._called_s = -math.inf
         self._rimless = 0
 
-    def note_throw(self, t_s: float, testimony: Testimony) -> None:
-        if not testimony.tossed:
-            self._rimless = 0 if testimony.cup else self._rimless + 1
-        if testimony.cup and not testimony.doubt:
-            self._sensor.note_throw(max(self._called_s, testimony.cup.seen.t_s - HEARD_S))
+    def note_throw(self, t_s: float, origin: Origin) -> None:
+        if not origin.tossed:
+            self._rimless = 0 if origin.cup else self._rimless + 1
+        if origin.cup and not origin.doubt:
+            self._sensor.note_throw(max(self._called_s, origin.cup.seen.t_s - HEARD_S))
         self._called_s = t_s
 
-    def hear(self, look: Look, last_cup: Cup | None, context: Context) -> Testimony | None:
+    def of(self, look: Look, last_cup: Cup | None, context: Context) -> Origin | None:
         """None if the look shows no throw."""
         known = [lying.die for lying in self._mat.lying if lying.known_s <= look.t_s]
         new = [die for die in look.dice if not twin_of(die, known)]
         if not any(die in look.resting or die.confidence > PLAIN for die in new):
             return None
         if context.opening and len(new) == 1 and self._tumbled(new[0], look):
-            return Testimony(tossed=True)
+            return Origin(tossed=True)
         if not self._shaken and all(twin_of(die, self._mat.gone) for die in new):
             return None
         if cup := self.cup_over(new, last_cup, self._called_s):
@@ -66,7 +66,7 @@ class Witnesses:
             return None
         if context.opening:
             alone = len(new) == 1 and look.at_rest and not self._mat.all_counted(look)
-            return Testimony(tossed=True, doubt="This die was not seen to roll.") if alone else None
+            return Origin(tossed=True, doubt="This die was not seen to roll.") if alone else None
         if len(look.resting) < DICE or len(new) not in context.thrown_counts:
             return None
         return self._without_rim(look)
@@ -85,7 +85,7 @@ class Witnesses:
         flicked = any(lying.die.face == die.face for lying in self._mat.unseen(look))
         return out_s is not None and not (flicked and rested_since(die, self._motion) - out_s < FLICK_S)
 
-    def _with_rim(self, cup: Cup, new: list[Die], look: Look, context: Context) -> Testimony | None:
+    def _with_rim(self, cup: Cup, new: list[Die], look: Look, context: Context) -> Origin | None:
         """With the same faces, the cup was parked on the dice or dragged them, unless it was shaken."""
         mat = self._mat
         parked_on = faces_of(old.die for old in mat.unseen(look) if cup.covers(old.die.x, old.die.y))
@@ -93,17 +93,17 @@ class Witnesses:
         if not self._shaken and (dragged or faces_of(new) <= parked_on):
             return None
         if self._called_s == -math.inf and cup.stands_in(self._first_glimpse):
-            return Testimony(cup, doubt="The cup was already down when the camera started.")
-        return Testimony(cup, tossed=context.opening and len(new) == 1)
+            return Origin(cup, doubt="The cup was already down when the camera started.")
+        return Origin(cup, tossed=context.opening and len(new) == 1)
 
-    def _without_rim(self, look: Look) -> Testimony | None:
+    def _without_rim(self, look: Look) -> Origin | None:
         """The right number of dice came back to the mat, by hand or from a cup whose rim was covered."""
-        doubt = Testimony(doubt="These dice were not seen to come from the cup.")
+        doubt = Origin(doubt="These dice were not seen to come from the cup.")
         if self._mat.all_counted(look):
             return doubt if self._shaken else None
         denials = (self._rimless < RIMLESS_THROWS) + self._sensor_denies
         if self._shaken or denials == 0:
-            return Testimony()
+            return Origin()
         return doubt if denials == 1 else None
 
     def cup_over(self, dice: list[Die], last_cup: Cup | None, since_s: float) -> Cup | None:

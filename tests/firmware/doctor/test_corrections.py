@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from firmware.doctor.corrections import export_corrected
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.home import Home
 from firmware.setup.rigs import Rigs
-from firmware.store.cases import export_corrected
 from firmware.table.commands import Correct, Count, Start, Void
 from firmware.throw import SeenDie, Throw
 from vision import Reader, Rig

@@ -1,7 +1,7 @@
 import pytest
 
-from firmware.web import lock
-from firmware.web.lock import FIRST_WAIT_S, FREE_GUESSES, OPEN_FOR_S
+from firmware.web import pin
+from firmware.web.pin import FIRST_WAIT_S, FREE_GUESSES, OPEN_FOR_S
 from tests.firmware.web.client import Client
 
 OWNERS_ROUTES = [
@@ -25,8 +25,8 @@ class Clock:
 
 @pytest.fixture
 def clock(monkeypatch):
-    clock, real = Clock(), lock.Lock
-    monkeypatch.setattr(lock, "Lock", lambda settings, marker: real(settings, marker, clock))
+    clock, real = Clock(), pin.Lock
+    monkeypatch.setattr(pin, "Lock", lambda settings, marker: real(settings, marker, clock))
     return clock
 
 

@@ -7,7 +7,8 @@ import cv2
 from aiohttp import web
 
 from firmware.pictures import decode_picture
-from firmware.sim import LiveBar, Wish
+from firmware.sim.bar import Wish
+from firmware.sim.live import LiveBar
 from firmware.web.http import DEMO, Plugin, answer, body
 from vision import Reader, annotate
 

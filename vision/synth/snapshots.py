@@ -1,0 +1,81 @@
+"""Scenes of anybody's dice, from any side, among clutter."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vision.reading import Picture
+from vision.synth import film, grounds, props
+from vision.synth.cubes import Cube, draw_cubes
+from vision.synth.decoys import Spots, inks, legend
+from vision.synth.looks import random_light, random_look
+from vision.synth.poses import Pose
+from vision.synth.scenes import (
+    ALONGSIDE,
+    DIE_MM,
+    MIDDLE,
+    SIDE_PX,
+    SIZE,
+    Scene,
+    draw_dice,
+    littered_ground,
+    random_prop,
+    random_throw,
+)
+from vision.view import View
+
+
+def _draw_blocks(rng: Generator, picture: Picture, view: View, poses: list[Pose]) -> Spots:
+    """Cubes with no pips, so that only pips make a die."""
+    cubes = [Cube(pose, replace(random_look(rng), sites=np.zeros((7, 9))), DIE_MM) for pose in poses]
+    draw_cubes(picture, view, cubes, random_light(rng))
+    spots = [(x, y) for x, y in view.to_px([pose.top_mm(DIE_MM) for pose in poses]).tolist()]
+    for x, y in spots:
+        legend(rng, picture, x, y, DIE_MM * view.px_per_mm(0, 0), inks(rng)[0])
+    return spots
+
+
+def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
+    die_px, upright = 27 * 2.5 ** rng.random(), rng.random() < 0.3
+    tilt = math.radians(rng.uniform(25, 60) if upright else abs(rng.normal(0, 19)) % 40)
+    roll = rng.normal(0, 0.15) if upright else rng.uniform(0, math.tau)
+    reach = DIE_MM * rng.uniform(9, 40) * 45 / die_px
+    turn = cv2.Rodrigues(np.array([0, 0, roll]))[0] @ cv2.Rodrigues(np.array([-tilt, 0, 0]))[0]
+    eye = 0.0, reach * math.sin(tilt), reach * math.cos(tilt) + DIE_MM
+    x, y, z = cv2.Rodrigues(turn)[0].ravel().tolist()
+    view = View(die_px / DIE_MM * reach, (MIDDLE, MIDDLE), eye, (x, y, z))
+    picture, decoys = littered_ground(rng, die_px, int(rng.choice((0, 0, 1, 1, 2, 3, 4, 6))), backdrop)
+    for _ in range(rng.choice((0, 0, 0, 1, 2))):
+        at = rng.uniform(0, SIDE_PX, 2)
+        props.lay(
+            picture, random_prop(rng, str(rng.choice(ALONGSIDE)), at, die_px), tuple(rng.normal(0, 3, 2))
+        )
+        decoys.append((at[0], at[1]))
+    poses = random_throw(rng, view, int(rng.choice((1, 2, 3, 4, 5, 5, 6, 7))), rng.choice((0.2, 0.6, 0.95)))
+    if rng.random() < 0.16:
+        decoys = _draw_blocks(rng, picture, view, poses) + decoys
+        poses = []
+    dice, _ = draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
+    if rng.random() < 0.2:
+        stretch = np.array([rng.uniform(0.62, 1), 1])[:: rng.choice((-1, 1))]
+        squeeze = np.column_stack([np.diag(stretch), MIDDLE * (1 - stretch)])
+        picture = np.asarray(
+            cv2.warpAffine(picture, squeeze, SIZE, borderValue=grounds.random_colour(rng)), np.uint8
+        )
+        decoys = [tuple(squeeze @ (*spot, 1)) for spot in decoys]
+        dice = [
+            replace(
+                die,
+                centre=squeeze @ (*die.centre, 1),
+                sides=die.sides * stretch[:, None],
+                flanks=tuple(squeeze @ (*flank, 1) for flank in die.flanks),
+            )
+            for die in dice
+        ]
+    gain = film.room_light(rng, SIZE)
+    if rng.random() < 0.25:
+        gain *= film.passing_shadow(rng, SIZE, 0.35)
+    return Scene(film.expose(rng, picture, gain, die_px, 1), dice, decoys, die_px, upright)
