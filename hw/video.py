@@ -31,17 +31,24 @@ class Video:
         self.frames = self._stream.frames or round((self._file.duration or 0) / av.time_base * self.fps)
 
     def __iter__(self) -> Iterator[av.VideoFrame]:
-        shown = 0
+        """A damaged frame is passed over. Raises `RecordingError` at the end of a file that is cut off."""
+        shown, reached_s = 0, 0.0
         with suppress(av.FFmpegError):
-            for packet in self._file.demux(self._stream):
+            for packet in self._file.demux():
+                if packet.pts is not None and packet.time_base:
+                    reached_s = max(reached_s, packet.pts * float(packet.time_base))
                 with suppress(av.FFmpegError):
-                    for frame in self._stream.decode(packet):
+                    for frame in self._stream.decode(packet) if packet.stream is self._stream else ():
                         shown += 1
                         yield frame
-        self._require_whole(shown)
+        if not shown or self._is_cut_off(reached_s):
+            raise RecordingError(
+                f"{self._path} is cut off after {shown} of its {self.frames} frames. Copy it again."
+            )
 
     def full(self, frame: av.VideoFrame) -> Picture:
-        return _upright(np.asarray(self._colours.reformat(frame, format="bgr24").to_ndarray()), frame)
+        colour = self._colours.reformat(frame, format="bgr24").to_ndarray()
+        return _upright(np.ascontiguousarray(colour, np.uint8), frame)
 
     def small(self, frame: av.VideoFrame) -> Picture:
         if frame.format.name not in ("yuv420p", "yuvj420p"):
@@ -54,14 +61,11 @@ class Video:
         # Most video keeps its levels between 16 and 235.
         return np.asarray(cv2.addWeighted(small, 255 / 219, small, 0, -16 * 255 / 219))
 
-    def _require_whole(self, shown: int) -> None:
-        # A trimmed MP4 counts frames that it does not show, and other kinds only estimate their number.
-        missing_bytes = _mp4_missing_bytes(self._path)
-        short = shown < 0.75 * self.frames if missing_bytes is None else missing_bytes > 0
-        if short or not shown:
-            raise RecordingError(
-                f"{self._path} is cut off after {shown} of its {self.frames} frames. Copy it again."
-            )
+    def _is_cut_off(self, reached_s: float) -> bool:
+        # Counting frames will not do: a trimmed file has some that it does not show, and sound may run on.
+        if (missing_bytes := _mp4_missing_bytes(self._path)) is not None:
+            return missing_bytes > 0
+        return reached_s + 1 / self.fps < 0.75 * (self._file.duration or 0) / av.time_base
 
 
 def _open(path: Path, stack: ExitStack) -> InputContainer:

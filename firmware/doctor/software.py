@@ -13,7 +13,7 @@ from firmware.settings import read_settings
 from firmware.store import database
 
 INSTALL = "Run `sudo systemd/install.sh` again."
-MODULES = ("numpy", "cv2", "aiohttp", "msgspec", "gpiozero")
+MODULES = ("numpy", "cv2", "av", "aiohttp", "msgspec", "gpiozero")
 PI_MODULES = ("picamera2", "lgpio")
 DEVICES = {
     "video[0-9]*": "video",

@@ -1,12 +1,15 @@
 import os
+import struct
 from contextlib import closing
 
+import av
 import cv2
 import numpy as np
 import pytest
 
 from hw.devices import Edge
 from hw.recording import RecordedCamera, RecordedSensor, RecordingError, VideoWriter
+from hw.small import small_of
 
 EDGES = [Edge(1.25, 1), Edge(1.5, 0), Edge(2.0, 1)]
 
@@ -44,6 +47,54 @@ def test_frames_come_at_the_videos_rate_or_at_their_own_times(tmp_path):
     assert [frame.t_s for frame in frames_of(video, [0, 0.07, 0.3])] == [0, 0.07, 0.3]
     with pytest.raises(RecordingError, match="more frames than times"):
         frames_of(video, [0, 0.07])
+
+
+def write_h264(path, pixels="yuv420p", sound_s=0):
+    """Twelve frames, 0.4 s, that are darker on the left."""
+    picture = np.full((96, 128, 3), (250, 240, 230), np.uint8)
+    picture[:, :64] = (30, 10, 20)
+    with av.open(str(path), "w") as file:
+        video = file.add_stream("h264", 30, width=128, height=96, pix_fmt=pixels)
+        if sound_s:
+            sound = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * sound_s), "f4"), "fltp", "mono")
+            sound.rate, sound.pts = 8000, 0
+            file.mux(file.add_stream("aac", 8000, layout="mono").encode(sound))
+        for frame in [*(av.VideoFrame.from_ndarray(picture, "bgr24") for _ in range(12)), None]:
+            file.mux(video.encode(frame))
+    return path
+
+
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuvj420p", "yuv444p", "yuv420p10le"])
+def test_the_small_stream_is_the_grey_of_the_full_picture(tmp_path, pixels):
+    frame = frames_of(write_h264(tmp_path / "video.mp4", pixels))[0]
+
+    assert frame.full()[48, [10, 118], 1] == pytest.approx([10, 240], abs=4)
+    assert cv2.absdiff(frame.small, small_of(frame.full())).mean() < 2
+
+
+def test_a_phones_video_is_turned_upright(tmp_path):
+    data = bytearray(write_h264(tmp_path / "video.mp4").read_bytes())
+    quarter_clockwise = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
+    matrix = data.index(b"tkhd") + 44
+    data[matrix : matrix + 20] = quarter_clockwise
+    (tmp_path / "video.mp4").write_bytes(data)
+
+    frame = frames_of(tmp_path / "video.mp4")[0]
+
+    assert frame.full().shape == (128, 96, 3)
+    assert frame.small[0].max() < 30 < 220 < frame.small[-1].min()
+
+
+def test_sound_that_outlasts_the_picture_is_no_sign_of_a_cut(tmp_path):
+    assert len(frames_of(write_h264(tmp_path / "video.mkv", sound_s=3))) == 12
+
+
+def test_a_playlist_opens_no_other_file(tmp_path):
+    write_video(tmp_path / "other.mp4")
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+
+    with pytest.raises(RecordingError, match="is not a video"):
+        frames_of(tmp_path / "list.mp4")
 
 
 @pytest.mark.parametrize("name", ["Zoë's 100%d 🎲.mp4", "concat:a.mp4", os.fsdecode(b"caf\xe9.mp4")])
