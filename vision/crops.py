@@ -28,14 +28,6 @@ def cut(picture: Picture, centre: ArrayLike, steps: Floats, side_px: int) -> Pic
     return np.asarray(patch, np.uint8)
 
 
-def shrunk(picture: Picture, size: tuple[int, int], scale: float) -> Picture:
-    """INTER_AREA is slow unless it halves, so it is kept for scales that would otherwise alias."""
-    if 0.25 <= scale < 0.5:
-        picture = np.asarray(cv2.resize(picture, (size[0] * 2, size[1] * 2)), np.uint8)
-    way = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(picture, size, interpolation=way), np.uint8)
-
-
 def normalised(patch: Picture) -> Floats:
     """With the mean colour and the contrast of its middle, where the die is, taken out."""
     rim = len(patch) // 5

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from vision.crops import logarithm, shrunk
+from vision.crops import logarithm
 from vision.nets import Net
 from vision.reading import Picture
 
@@ -45,7 +46,8 @@ class Finder:
         """Top faces of a size that the net knows once the picture is scaled."""
         height, width = picture.shape[:2]
         size = max(round(width * scale), STRIDE_PX), max(round(height * scale), STRIDE_PX)
-        cells = self._net.run([logarithm(shrunk(picture, size, scale))])[0]
+        scaled = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
+        cells = self._net.run([logarithm(np.asarray(scaled, np.uint8))])[0]
         rows, columns = np.nonzero(cells[0] > np.log(least / (1 - least)))
         odds, across, down, log_size = cells[:4, rows, columns]
         found = np.column_stack(

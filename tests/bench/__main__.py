@@ -18,11 +18,14 @@ from pathlib import Path
 ROWS = (
     ("calibrated read, x blob detector", "read_ratio", ("read_ms", "blobs_ms", "ms"), 0.6, 0.25),
     ("replay, x decoding alone", "replay_ratio", ("replay_s", "decode_s", "s"), 1.6, 1.2),
+    ("replay, x decoding with no colour", "replay_bare_ratio", ("replay_s", "bare_decode_s", "s"), "", ""),
     ("idle frame, ms", "idle_frame_ms", None, 1, 0.3),
     ("replay's peak memory, MB", "replay_peak_mb", None, 200, 120),
     ("daemon's peak memory, MB", "peak_mb", None, 200, 120),
     ("ruling to pixels, ms", "ruling_to_pixels_ms", None, 50, 20),
     ("reader 10x slower: throws lost", "slow_lost", None, 0, 0),
+    ("reader 10x slower: throws wrong", "slow_wrong", None, "", ""),
+    ("reader 10x slower: oldest frame, s", "slow_oldest_frame_s", None, "", ""),
     ("reader 10x slower: median delay, s", "slow_delay_median_s", None, "", ""),
     ("reader 10x slower: worst delay, s", "slow_delay_max_s", None, "", ""),
 )

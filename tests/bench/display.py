@@ -5,6 +5,7 @@ frame with the call in it. The home is made under the current folder, since /tmp
 """
 
 import json
+import logging
 import random
 import statistics
 import tempfile
@@ -33,6 +34,7 @@ WATCH_FOR_CALLS = """() => {
 
 def measure(throws: int = 60, size: tuple[int, int] = (800, 480)) -> dict[str, float]:
     dice = random.Random(7)
+    logging.disable(logging.WARNING)  # The daemon has no camera, and would say so.
     with tempfile.TemporaryDirectory(dir=".", prefix=".bench-") as home, chromium() as browser:
         tavern = Tavern(Home(Path(home))).start()
         try:

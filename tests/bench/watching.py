@@ -32,10 +32,19 @@ from rules import House
 from vision import Reader, Rig, calibrate
 
 SLOWER = 10
+ROUNDS = 3
 DECODE = """
 import sys, cv2
 video = cv2.VideoCapture(sys.argv[1], cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
 while video.read()[0]:
+    pass
+"""
+# The floor: the decoder that a replay uses, with no frame turned into colour.
+BARE_DECODE = """
+import sys, av
+video = av.open(sys.argv[1])
+video.streams.video[0].thread_count = 1
+for _ in video.decode(video=0):
     pass
 """
 # A child's own peak: the figure that the system gives its parent starts from the parent's size.
@@ -119,7 +128,7 @@ def _slowed(folder, rig, truth):
         "slow_throws": len(throws),
         "slow_calls": len(calls),
         "slow_lost": len(throws) - len(delays),
-        "slow_right": right,
+        "slow_wrong": len(delays) - right,
         "slow_oldest_frame_s": behind_s,
         "slow_delay_median_s": statistics.median(delays),
         "slow_delay_max_s": max(delays),
@@ -137,13 +146,23 @@ def measure(shared: Path | None = None) -> dict[str, float]:
             ",".join(truth["players"]),
             *(["--first", truth["first"]] if truth["first"] else []),
         ]
-        decode_s, _ = _on_one_core(DECODE, folder / "video.mp4")
-        replay_s, peak_kb = _on_one_core(REPLAY, "replay", folder, "--rig", rig, *seats, "--json")
+        jobs = (
+            (DECODE, folder / "video.mp4"),
+            (BARE_DECODE, folder / "video.mp4"),
+            (REPLAY, "replay", folder, "--rig", rig, *seats, "--json"),
+        )
+        # In turns, so that a busy spell on the machine falls on all three alike.
+        rounds = [[_on_one_core(*job) for job in jobs] for _ in range(ROUNDS)]
+        decode_s, bare_s, replay_s = (
+            statistics.median(s for s, _ in job) for job in zip(*rounds, strict=True)
+        )
         return {
             "decode_s": decode_s,
+            "bare_decode_s": bare_s,
             "replay_s": replay_s,
             "replay_ratio": replay_s / decode_s,
-            "replay_peak_mb": int(peak_kb) / 1024,
+            "replay_bare_ratio": replay_s / bare_s,
+            "replay_peak_mb": max(int(peak_kb) for *_, (_, peak_kb) in rounds) / 1024,
             "idle_frame_ms": _idle_ms(),
             **_slowed(folder, Rig.load(rig), truth),
         }

@@ -18,7 +18,9 @@ from hw.camera import Mode
 from tests.firmware.setup.workbench import Workbench, rig
 
 MODE = Mode("imx219", 1280, 960, exposure_us=8333, gain=3.0)
-IMPORTS = "numpy 1.24.2\ncv2 4.11.0\nav 18\naiohttp 3.14\nmsgspec 0.23\ngpiozero loads\npicamera2 loads\nlgpio loads"
+IMPORTS = (
+    "numpy 1.24.2\ncv2 4.11.0\nav 18\naiohttp 3\nmsgspec 0\ngpiozero loads\npicamera2 loads\nlgpio loads"
+)
 RUNNING = "LoadState=loaded\nActiveState=active\nUnitFileState=enabled\nNRestarts=0"
 
 
