@@ -22,9 +22,11 @@ bench: $(VENV)/test.installed
 train: $(VENV)/train.installed
 	$(BIN)/python -m vision.training $(ARGS)
 
-$(VENV)/pyvenv.cfg:
+# A mark of its own, since a venv that fails for want of python3-venv leaves a half-made folder behind.
+$(VENV)/made:
 	$(PYTHON) -m venv $(VENV)
+	touch $@
 
-$(VENV)/%.installed: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter run,$*),,[$*])"
+$(VENV)/%.installed: pyproject.toml | $(VENV)/made
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter run,$*),,[$*])"
 	touch $@
