@@ -1,4 +1,7 @@
-"""Runs the graders in ../shared, and fails if a figure is worse than the one in docs/measurements.md."""
+"""Runs the graders in ../shared, and fails if a figure drops below those in docs/measurements.md.
+
+A few allow one picture more, since processors round the nets' sums differently.
+"""
 
 import json
 import subprocess
@@ -9,8 +12,8 @@ from pathlib import Path
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
 
-PHOTOS = {"overhead": 0.994, "oblique": 1, "overhead_called": 0.955}, {"wrong_calls": 1}
-RIGS = {"fair_right": 0.992, "foul_named": 0.981}, {"wrong_calls": 0, "false_fouls": 0}
+PHOTOS = {"overhead": 0.994, "oblique": 1, "overhead_called": 0.97}, {"wrong_calls": 0}
+RIGS = {"fair_right": 0.992, "foul_named": 0.99}, {"wrong_calls": 0, "false_fouls": 0}
 GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.1, "delay_max_s": 0.2}
 GRADERS = {
     ("photos", "--except", *TRAINED_ON): PHOTOS,

@@ -19,7 +19,10 @@ def find_dice(picture: Picture, finder: Finder, witnesses: Witnesses) -> list[Te
     if size is None:
         return []
     spots = [spot for wanted in (0.8, 1.0, 1.3) for spot in _find(picture, finder, BEST_PX * wanted / size)]
-    seconded = [_seconded(spot, spots) for spot in distinct(spots, 0.45)[:_MOST_SPOTS]]
+    # Where the scales differ over a die's centre, each of their places is heard.
+    places = distinct(spots, 0.45)
+    places += [spot for spot in distinct(spots, 0.2) if spot.score > 0.25 and spot not in places]
+    seconded = [_seconded(spot, spots) for spot in places[:_MOST_SPOTS]]
     heard = witnesses.hear(picture, seconded, thorough=True)
     # Dice in one throw are much of a size; an odd one must be beyond doubt.
     return one_to_a_die(

@@ -58,9 +58,12 @@ class Reader:
         """Without `expect`, any number of dice is fair."""
         if self._upkeep:
             return self._read_rig(self._upkeep, picture, expect, off_mat_counts)
-        heard = find_dice(picture, self._finder, self._witnesses)
-        dice = [one.die() for one in heard if one.counts]
-        return verdict(dice, [one.die() for one in heard if not one.counts], expect)
+        dice: list[Die] = []
+        suspects: list[Die] = []
+        for one in find_dice(picture, self._finder, self._witnesses):
+            # With no rig to know the dice's size by, pips alone do not outvote the net.
+            (dice if one.counts and one.face.score >= 0.5 else suspects).append(one.die())
+        return verdict(dice, suspects, expect)
 
     def _read_rig(
         self, upkeep: Upkeep, picture: Picture, expect: int | None, off_mat_counts: bool

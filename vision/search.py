@@ -69,11 +69,14 @@ def places(things: Sequence[Die | Spot]) -> Floats:
 
 
 def _recognised(one: Testimony, rig: Rig) -> Testimony:
-    """Pips with just the span of the bar's own dice settle any doubt that the finder had."""
-    if one.presence > 0.98 or not one.agreed:
+    """Pips with just the span of the bar's own dice settle the finder's doubts, and the net's lesser ones."""
+    if (one.presence > 0.98 and one.convinced) or not one.agreed:
         return one
     swell = gauge(rig.view, rig.die_mm, one).swell(rig.spans_mm)
-    return replace(one, found=max(one.found, 0.97)) if swell is not None and abs(swell) < 0.03 else one
+    if swell is None or abs(swell) >= 0.03:
+        return one
+    score = max(one.face.score, 0.97) if one.face.score > 0.5 else one.face.score
+    return replace(one, found=max(one.found, 0.97), face=replace(one.face, score=score))
 
 
 def _side_of(top: Spot, other: Spot, rig: Rig) -> bool:

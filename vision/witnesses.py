@@ -16,6 +16,7 @@ from vision.view import Floats
 SURE, SURE_ALONE, SURELY_A_DIE = 0.96, 0.99, 0.85
 # Less likely than this to be a die, a spot is not worth a doubt.
 NEGLIGIBLE = 0.15
+_CONVINCED = 0.8
 MORE_VIEWS = (-1.0, 1.12, -0.9, 1.0)
 
 
@@ -30,11 +31,15 @@ def _chance(log_odds: float) -> float:
 
 @dataclass(frozen=True)
 class Testimony:
-    """What the finder, the face net and the pip fit say of one spot."""
+    """What the finder, the face net and the pip fit say of one spot.
+
+    `rival` is another value that they gave, just as surely, for the same die cut a little to one side.
+    """
 
     found: float
     face: Face
     pips: PipFit | None
+    rival: int | None = None
 
     @property
     def agreed(self) -> bool:
@@ -45,6 +50,11 @@ class Testimony:
         """The chance that this is a die's top face. A clean pattern counts; one or two dots less so."""
         pattern = self.pips.weight * (2.4 if self.pips.value > 2 else 1.2) if self.pips and self.agreed else 0
         return _chance(_log_odds(self.found) + 1.2 * _log_odds(self.face.score) + pattern - 1.5)
+
+    @property
+    def convinced(self) -> bool:
+        """Whether the net by itself takes it for that face of a die. A plug's holes fit a two as well."""
+        return bool(self.face.score * self.face.chances.max() >= _CONVINCED)
 
     @property
     def counts(self) -> bool:
@@ -64,6 +74,10 @@ class Testimony:
             confidence = min(confidence, 1 - self.pips.weight / 5)
         if self.presence < SURELY_A_DIE:
             note = f"it is only {self.presence:.0%} likely to be a die"
+        elif self.rival:
+            confidence, note = min(confidence, 0.6), f"it also reads as a {self.rival}"
+        elif not self.convinced:
+            confidence, note = min(confidence, SURE - 0.01), f"it looks only somewhat like a {face.value}"
         elif confidence < (SURE if self.agreed else SURE_ALONE):
             pips = f"the pips fit a {self.pips.value}" if self.pips else "the pips fit no face"
             note = f"it looks {face.chances.max():.0%} like a {face.value}, and {pips}"
@@ -92,7 +106,7 @@ class Witnesses:
             return Testimony(spot.score, face, None)
         if not thorough:
             heard = Testimony(spot.score, face, fit_pips(picture, face))
-            if heard.agreed and min(heard.presence, heard.chances.max()) > 0.98:
+            if heard.agreed and min(heard.presence, heard.chances.max()) > 0.98 and heard.convinced:
                 return heard
         centred = face if face.score > 0.3 else spot
         (face,) = self._faces.read(picture, [centred], MORE_VIEWS)
@@ -105,9 +119,18 @@ def one_to_a_die(heard: list[Testimony]) -> list[Testimony]:
     """Top faces cannot overlap, so of those that do, the likeliest stands."""
     kept: list[Testimony] = []
     for one in sorted(heard, key=lambda one: -one.presence):
-        if one.presence >= NEGLIGIBLE and not any(_overlap(other.face, one.face) for other in kept):
-            kept.append(one)
+        place = next((n for n, other in enumerate(kept) if _overlap(other.face, one.face)), None)
+        if place is None:
+            kept += [one] if one.presence >= NEGLIGIBLE else []
+        elif _contradicts(one, kept[place]):
+            kept[place] = replace(kept[place], rival=one.face.value)
     return kept
+
+
+def _contradicts(one: Testimony, likelier: Testimony) -> bool:
+    """A cut across a die's edge can take a pip of its side for one of the top's."""
+    same_face = one.face.overlaps(likelier.face, 0.45)
+    return same_face and one.face.value != likelier.face.value and one.die().sure
 
 
 def _overlap(face: Face, other: Face) -> bool:

@@ -74,5 +74,23 @@ def test_when_the_witnesses_differ_the_die_is_not_sure_however_certain_the_net()
     assert replace(heard, face=replace(face, chances=np.eye(6)[4])).die().sure
 
 
+def test_pips_that_fit_do_not_make_a_die_of_what_the_net_doubts():
+    picture, face = face_showing(2, net_says=2)
+    heard = witnesses.Testimony(0.95, replace(face, score=0.7), fit_pips(picture, face))
+    assert heard.agreed and heard.presence > witnesses.SURELY_A_DIE
+    assert not heard.die().sure
+
+
+def test_a_die_that_reads_two_ways_is_one_die_and_not_sure():
+    three, two = (
+        witnesses.Testimony(1.0, face, fit_pips(picture, face))
+        for picture, face in (face_showing(3, net_says=3), face_showing(2, net_says=2))
+    )
+    aside = replace(two, face=replace(two.face, x=two.face.x + 0.3 * two.face.size))
+    (heard,) = witnesses.one_to_a_die([aside, three])
+    assert (heard.die().face, heard.die().sure, heard.die().note) == (3, False, "it also reads as a 2")
+    assert witnesses.one_to_a_die([three, three])[0].die().sure
+
+
 def test_the_weights_stay_under_four_megabytes():
     assert 0 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 4_000_000

@@ -29,14 +29,14 @@ class Course:
 
 COURSES = {
     "finder": Course(
-        models.finder_net, lessons.finder_lessons, losses.finder_loss, 16, 22_500,
+        models.finder_net, lessons.finder_lessons, losses.finder_loss, 16, 36_000,
         {"snapshot": 0.7, "rig": 0.18, "photo": 0.12},
     ),
     "faces": Course(
-        models.face_net, lessons.face_lessons, losses.face_loss, 64, 25_000,
+        models.face_net, lessons.face_lessons, losses.face_loss, 64, 42_000,
         {"snapshot": 0.73, "rig": 0.12, "photo": 0.15},
     ),
-    "lies": Course(models.lie_net, lessons.lie_lessons, losses.lie_loss, 64, 26_000, {"rig": 1}),
+    "lies": Course(models.lie_net, lessons.lie_lessons, losses.lie_loss, 64, 38_000, {"rig": 1}),
 }  # fmt: skip
 
 

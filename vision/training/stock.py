@@ -14,7 +14,7 @@ from vision.synth.snapshots import snapshot
 from vision.training.photos import Photo, load_photos
 from vision.training.shards import SCENES_PER_SHARD, draw_shard
 
-SCENES = {"snapshot": 70_000, "rig": 45_000, "photo": 5_000}
+SCENES = {"snapshot": 70_000, "rig": 45_000, "photo": 6_000}
 
 
 def _with_false_alarms(finder: Finder, scene: Scene) -> Scene:
