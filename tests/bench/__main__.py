@@ -14,6 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+RENDERED = "These pictures are rendered with no noise, which makes the baselines cheap: go by the times."
 # The figure, its key, what it is a multiple of, the limit and the goal.
 ROWS = (
     ("calibrated read, x blob detector", "read_ratio", ("read_ms", "blobs_ms", "ms"), 0.6, 0.25),
@@ -41,7 +43,12 @@ def measured(part, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, help="labelled rigs and games; without it they are rendered")
+    parser.add_argument(
+        "--shared",
+        type=Path,
+        default=SHARED if SHARED.is_dir() else None,
+        help="labelled rigs and games; by default ../shared, and without that they are rendered",
+    )
     parser.add_argument("--json", action="store_true", help="print every figure, as one object")
     options = parser.parse_args()
     parts = {"reader": [options.shared], "watching": [options.shared], "daemon_memory": []}
@@ -60,7 +67,11 @@ def main():
         baseline = (
             f"   {figures[against[0]]:.1f} against {figures[against[1]]:.1f} {against[2]}" if against else ""
         )
+        if against and not options.shared:
+            limit = goal = ""
         print(f"{name:36}{figure:>13}{limit:>7}{goal:>7}{baseline}")
+    if not options.shared:
+        print(RENDERED)
 
 
 if __name__ == "__main__":
