@@ -19,7 +19,8 @@ def annotate(picture: Picture, reading: Reading, rig: Rig | None = None) -> Pict
     if rig:
         cv2.polylines(drawn, [np.rint(rig.corners).astype(np.int32)], True, _EDGE, stroke, cv2.LINE_AA)
     # The marked dice go last, so that no neighbour is drawn over them.
-    for die in sorted((*reading.dice, *reading.suspects), key=lambda die: die in reading.marked):
+    marked = reading.marked
+    for die in sorted((*reading.dice, *reading.suspects), key=lambda die: die in marked):
         foul = die.lie != "flat"
         colour = _FOUL if foul else _GOOD if die.sure else _DOUBT
         x, y, radius = round(die.x), round(die.y), round(die.size * 0.72)

@@ -120,9 +120,9 @@ def one_to_a_die(heard: list[Testimony]) -> list[Testimony]:
     kept: list[Testimony] = []
     for one in sorted(heard, key=lambda one: -one.presence):
         place = next((n for n, other in enumerate(kept) if _overlap(other.face, one.face)), None)
-        if place is None:
-            kept += [one] if one.presence >= NEGLIGIBLE else []
-        elif _contradicts(one, kept[place]):
+        if place is None and one.presence >= NEGLIGIBLE:
+            kept.append(one)
+        elif place is not None and _contradicts(one, kept[place]):
             kept[place] = replace(kept[place], rival=one.face.value)
     return kept
 

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 import cv2
 
@@ -12,9 +13,7 @@ from firmware.errors import BadInputError
 from firmware.table.plays import faces_of
 from firmware.throw import SeenDie
 from vision import Rig, VisionError
-from vision.reading import Picture
-
-_LIES = ("stacked", "cocked", "on_object", "off_mat")
+from vision.reading import Lie, Picture
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def _label(case: Case) -> dict[str, object]:
             "x": round(die.x, 1),
             "y": round(die.y, 1),
             "face": die.face,
-            "state": case.verdict if die.marked and case.verdict in _LIES else "flat",
+            "state": case.verdict if die.marked and case.verdict in get_args(Lie) else "flat",
             "seen": 1.0,
         }
         for die in case.dice

@@ -1,10 +1,9 @@
 """Which views of a video show the same throw, and which of them shows it best."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 
-from firmware.watch.look import faces_of
+from firmware.watch.look import faces_of, twin_of
 from hw.devices import Picture
 from vision import Die, Reading
 
@@ -46,7 +45,7 @@ class Layout:
 
     def takes(self, view: View) -> bool:
         """Whether the view shows this throw still, perhaps handled, and not another."""
-        unmoved = [die for die in view.dice if self._was_there(die)]
+        unmoved = [die for die in view.dice if twin_of(die, self.places, SAME_PLACE)]
         moved = [die for die in view.dice if die not in unmoved and die.sure]
         if self.cleared:
             # Dice that are back just where they were had only been covered.
@@ -73,10 +72,3 @@ class Layout:
     def _merit(self, view: View) -> tuple[int, bool, int, int]:
         fair = view.reading.verdict == "fair"
         return sum(die.sure for die in view.dice), fair, len(view.dice), self._votes[view.reading.faces]
-
-    def _was_there(self, die: Die) -> bool:
-        return any(
-            math.hypot(die.x - old.x, die.y - old.y) < SAME_PLACE * die.size
-            and (die.face == old.face or not (die.sure and old.sure))
-            for old in self.places
-        )

@@ -62,14 +62,14 @@ def scaled(die: Die, factor: float) -> Die:
     return replace(die, x=die.x * factor, y=die.y * factor, size=die.size * factor)
 
 
-def same_place(one: Die, other: Die) -> bool:
-    return math.hypot(one.x - other.x, one.y - other.y) < SAME_PLACE * one.size
+def same_place(one: Die, other: Die, within: float = SAME_PLACE) -> bool:
+    return math.hypot(one.x - other.x, one.y - other.y) < within * one.size
 
 
-def twin_of(die: Die, others: Iterable[Die]) -> Die | None:
+def twin_of(die: Die, others: Iterable[Die], within: float = SAME_PLACE) -> Die | None:
     """The same die, unmoved, in another look. A doubtful face does not make it another die."""
     for other in others:
-        if same_place(die, other) and (die.face == other.face or not (die.sure and other.sure)):
+        if same_place(die, other, within) and (die.face == other.face or not (die.sure and other.sure)):
             return other
     return None
 
