@@ -8,7 +8,7 @@ demo: $(VENV)/run.installed
 	$(BIN)/dicecup demo $(ARGS)
 
 test: $(VENV)/test.installed
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .
