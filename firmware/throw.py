@@ -23,6 +23,9 @@ class Throw(Struct, frozen=True):
 
     `kept` stayed out of the cup and `thrown` came out of it; a `tossed` die came from the hand.
     `unsure` dice hold the best guess, and none at all if they were grabbed before they could be read.
+    `arm_deg` is the side that the thrower's arm came from, clockwise from the top of the picture, or None
+    if no one arm was seen. `after_gap`: since the throw before, the camera was dark, covered or without
+    frames for long enough to miss one.
     """
 
     t_s: float
@@ -32,6 +35,8 @@ class Throw(Struct, frozen=True):
     foul: Foul | None = None
     unsure: bool = False
     reason: str = ""
+    arm_deg: float | None = None
+    after_gap: bool = False
 
 
 class SetAside(Struct, frozen=True):
@@ -45,9 +50,24 @@ class SetAside(Struct, frozen=True):
 
 
 class Context(Struct, frozen=True):
-    """`thrown_counts` are the numbers of dice that could rightly leave the cup next."""
+    """`thrown_counts` are the numbers of dice that could rightly leave the cup next, of `dice` in all.
+
+    In the `opening`, one die rolled from the hand is a throw too. With `farming` off, dice that stay out
+    of the cup mean nothing: they are not reported, and not waited for.
+    """
 
     opening: bool = False
     farm: tuple[int, ...] = ()
     thrown_counts: tuple[int, ...] = (5,)
     off_mat_counts: bool = False
+    dice: int = 5
+    farming: bool = True
+
+
+def degrees_apart(one_deg: float, other_deg: float) -> float:
+    """The angle between two sides of the table.
+
+    >>> degrees_apart(350, 20)
+    30
+    """
+    return abs((one_deg - other_deg + 180) % 360 - 180)
