@@ -36,6 +36,10 @@ class Home:
         return self.root / "evidence"
 
     @property
+    def clips(self) -> Path:
+        return self.root / "clips"
+
+    @property
     def voice(self) -> Path:
         return self.root / "voice"
 

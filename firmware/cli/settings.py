@@ -20,10 +20,10 @@ def get(
 ) -> None:
     """Show one setting, or all of them with their meanings."""
     from firmware.settings import read_settings
-    from firmware.settings.keys import PIN_HASH, all_keys, find_key, spelling, values_of
+    from firmware.settings.keys import PIN_HASHES, all_keys, find_key, spelling, values_of
 
     values = values_of(read_settings(Home.find()))
-    values[PIN_HASH] = "(set)" if values[PIN_HASH] else ""
+    values |= {name: "(set)" for name in PIN_HASHES if values[name]}
     table = f"{spelling(key)}." if key else ""
     names = [name for name in values if name.startswith(table)] or [find_key(key).name]
     if as_json:

@@ -8,7 +8,14 @@ from pathlib import Path
 from firmware.errors import BadInputError
 from firmware.files import NewerFormatError, aside, last_good, write_durably
 from firmware.home import Home
-from firmware.settings.keys import PIN_HASH, checked_values, settings_from, values_of
+from firmware.settings.keys import (
+    PIN_HASH,
+    PIN_HASHES,
+    STAFF_PIN_HASH,
+    checked_values,
+    settings_from,
+    values_of,
+)
 from firmware.settings.model import Settings
 from firmware.settings.pin import hash_pin
 from firmware.settings.text import parse_settings, write_settings
@@ -74,12 +81,21 @@ class SettingsFile:
     def update(self, changes: Mapping[str, object]) -> Settings:
         """Applies values by dotted key: all of them or, with a `BadInputError`, none."""
         changes = checked_values(changes)
-        if PIN_HASH in changes:
-            raise BadInputError(f"{PIN_HASH} cannot be set by hand. Choose a new PIN instead.")
+        if hashes := changes.keys() & PIN_HASHES:
+            raise BadInputError(f"{min(hashes)} cannot be set by hand. Choose a new PIN instead.")
         return self._apply(changes)
 
     def set_pin(self, pin: str | None) -> Settings:
+        if pin and self.current.owner.accepts_staff(pin):
+            raise BadInputError("That is the staff PIN. Choose another.")
         return self._apply({PIN_HASH: "" if pin is None else hash_pin(pin)})
+
+    def set_staff_pin(self, pin: str | None) -> Settings:
+        if pin and not self.current.owner.has_pin:
+            raise BadInputError("Set the owner's PIN first, or anyone could remove the staff PIN.")
+        if pin and self.current.owner.accepts(pin):
+            raise BadInputError("That is the owner's PIN. Choose another.")
+        return self._apply({STAFF_PIN_HASH: "" if pin is None else hash_pin(pin)})
 
     def _apply(self, changes: Mapping[str, object]) -> Settings:
         with self._lock:

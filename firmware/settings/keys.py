@@ -17,6 +17,8 @@ from rules.house import HOUSE_RULES
 from rules.words import listed, quoted
 
 PIN_HASH = "owner.pin_hash"
+STAFF_PIN_HASH = "owner.staff_pin_hash"
+PIN_HASHES = PIN_HASH, STAFF_PIN_HASH
 
 _YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _ZONE = "bar.time_zone"
@@ -43,6 +45,8 @@ class Key:
                 return f"a number from {least:g} to {most:g}"
             case inspect.StrType(max_length=int(most)):
                 return f"one line of up to {most} letters"
+            case inspect.VarTupleType():
+                return "names, with commas between them"
         return "text"
 
     @property
@@ -56,8 +60,8 @@ class Key:
         try:
             value = msgspec.convert(self._respelt(value), self.annotation, strict=False)
         except (msgspec.ValidationError, UnicodeError):
-            if self.name == PIN_HASH:
-                raise BadInputError(f"{PIN_HASH} is not a hash. Run: dicecup settings reset-pin") from None
+            if self.name in PIN_HASHES:
+                raise BadInputError(f"{self.name} is not a hash. Run: dicecup settings reset-pin") from None
             raise BadInputError(f"{self.name} cannot be {quoted(str(value))}. Use {self.allowed}.") from None
         return _known_zone(str(value)) if self.name == _ZONE and value else value
 
@@ -71,6 +75,8 @@ class Key:
                 return spellings.get(_YES_OR_NO.get(word, word), value)
             case inspect.StrType() if isinstance(value, str):
                 return value.encode().decode().strip()
+            case inspect.VarTupleType() if isinstance(value, str | list | tuple):
+                return re.findall(r"[\w-]+", word)
         return word if isinstance(value, str) else value
 
 

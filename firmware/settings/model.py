@@ -1,5 +1,6 @@
 """Every setting, with its default, its limits and its meaning."""
 
+from ipaddress import IPv4Address
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,8 @@ NOT_FITTED = 0
 Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z")]
 PathLine = Annotated[Line, Meta(max_length=1000)]
 Pin = Annotated[int, Meta(ge=0, le=27, description="BCM number; 0 if not fitted")]
+PinHash = Annotated[str, Meta(pattern=HASH_PATTERN, description="See dicecup settings reset-pin")]
+Port = Annotated[int, Meta(ge=1024, le=65535)]
 MatSide = Annotated[float, Meta(ge=100, le=2000)]
 
 
@@ -27,11 +30,36 @@ class Bar(Struct, frozen=True):
         return ZoneInfo(self.time_zone) if self.time_zone else None
 
 
+class Unit(Struct, frozen=True):
+    name: Annotated[Line, Meta(max_length=40, description="Tells this table from the others on a route")] = ""
+
+
+class Play(Struct, frozen=True):
+    walk_up: Annotated[bool, Meta(description="A toss at an idle table begins a game")] = True
+    hidden_games: Annotated[tuple[Line, ...], Meta(description="Games that are not offered")] = ()
+
+
+class Tv(Struct, frozen=True):
+    enabled: Annotated[bool, Meta(description="Serve the watch-only page to the bar's network")] = False
+    port: Port = 8421
+    address: Annotated[Line, Meta(description="The IPv4 address to listen on; 0.0.0.0 for all")] = "0.0.0.0"
+
+    def __post_init__(self) -> None:
+        try:
+            IPv4Address(self.address)
+        except ValueError:
+            raise ValueError("tv.address is not an IPv4 address. Use one such as 0.0.0.0.") from None
+
+
 class Display(Struct, frozen=True):
     text_size: Literal["small", "medium", "large"] = "medium"
     odds: Annotated[bool, Meta(description="Show the odds and the best farm in horses")] = False
     bar_code: Annotated[bool, Meta(description='"36 in two" instead of "three sixes"')] = False
-    port: Annotated[int, Meta(ge=1024, le=65535, description="On this machine only")] = 8420
+    port: Annotated[Port, Meta(description="On this machine only")] = 8420
+    rotation: Annotated[
+        Literal["auto", "0", "90", "180", "270"],
+        Meta(description="Degrees anticlockwise; auto turns a portrait panel to landscape"),
+    ] = "auto"
 
 
 class Sound(Struct, frozen=True):
@@ -61,7 +89,7 @@ class Gpio(Struct, frozen=True):
 
 
 class Sensor(Struct, frozen=True):
-    mounting: Annotated[Literal["cup", "mat", "none"], Meta(description="Where the shake switch is")] = "cup"
+    mounting: Annotated[Literal["cup", "mat", "none"], Meta(description="Where the shake switch is")] = "mat"
 
 
 class RigSizes(Struct, frozen=True):
@@ -76,8 +104,21 @@ class Keeping(Struct, frozen=True):
     days: Annotated[int, Meta(ge=1, le=3650, description="How long before a picture expires")] = 14
 
 
+class Clips(Struct, frozen=True):
+    keep: Annotated[bool, Meta(description="Keep a short video of each throw that was put right")] = True
+    most_mb: Annotated[int, Meta(ge=10, le=10000, description="The space that they may take")] = 200
+
+
 class Owner(Struct, frozen=True):
-    pin_hash: Annotated[str, Meta(pattern=HASH_PATTERN, description="See dicecup settings reset-pin")] = ""
+    pin_hash: PinHash = ""
+    staff_pin_hash: PinHash = ""
+
+    @property
+    def has_staff_pin(self) -> bool:
+        return bool(self.staff_pin_hash)
+
+    def accepts_staff(self, pin: str) -> bool:
+        return matches(pin, self.staff_pin_hash)
 
     @property
     def has_pin(self) -> bool:
@@ -93,15 +134,19 @@ class Settings(Struct, frozen=True):
 
     house: House = House()
     bar: Bar = Bar()
+    unit: Unit = Unit()
+    play: Play = Play()
     display: Display = Display()
+    tv: Tv = Tv()
     sound: Sound = Sound()
     camera: Camera = Camera()
     gpio: Gpio = Gpio()
     sensor: Sensor = Sensor()
     rig: RigSizes = RigSizes()
     evidence: Keeping = Keeping()
+    clips: Clips = Clips()
     owner: Owner = Owner()
 
     def public(self) -> dict[str, dict[str, Any]]:
-        """Plain tables of everything but the PIN's hash."""
+        """Plain tables of everything but the PINs' hashes."""
         return {table: values for table, values in to_builtins(self).items() if table != "owner"}

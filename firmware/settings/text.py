@@ -1,7 +1,8 @@
 """The settings as TOML."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from firmware.errors import BadInputError
@@ -9,28 +10,48 @@ from firmware.files import NewerFormatError
 from firmware.settings.keys import all_keys, settings_from, spelling, values_of
 from firmware.settings.model import Settings
 
-FORMAT = 1
+FORMAT = 2
+
+# A file that names no mounting was written for a table with the switch in its cup.
+UNNAMED: Mapping[str, object] = {"sensor.mounting": "cup"}
 
 
 def parse_settings(data: bytes, path: Path, changes: Mapping[str, object] | None = None) -> Settings:
     """The settings in a file's bytes. `changes` go on top before checking, so that they can mend it."""
-    try:
+    values = named_values(data, path)
+    with naming(path):
+        return settings_from({**UNNAMED, **values, **(changes or {})})
+
+
+def named_values(data: bytes, path: Path) -> dict[str, object]:
+    """What the file says, by dotted key, not yet checked."""
+    with naming(path):
         values = _values(data)
         version = _version(values.pop("version", FORMAT))
-        if version <= FORMAT:
-            return settings_from({**values, **(changes or {})})
+    if version > FORMAT:
+        raise NewerFormatError(path, version, FORMAT)
+    return values
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Puts the file's name before a complaint."""
+    try:
+        yield
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from None
-    raise NewerFormatError(path, version, FORMAT)
 
 
-def write_settings(settings: Settings, old: bytes | None = None) -> bytes:
+def write_settings(settings: Settings, old: bytes | None = None, leave_out: Container[str] = ()) -> bytes:
     """Written into the `old` file, if there is a sound one, so that its comments and layout stay."""
     import tomlkit  # Slow to import, and most runs only read.
 
     document = tomlkit.parse(old.decode("utf-8-sig") if old else f"version = {FORMAT}\n")
-    document.setdefault(_as_spelt("version", document), FORMAT)
+    document[_as_spelt("version", document)] = FORMAT
     for name, value in values_of(settings).items():
+        if name in leave_out:
+            continue
+        value = list(value) if isinstance(value, tuple) else value
         table, field = name.split(".")
         section = document.setdefault(_as_spelt(table, document), tomlkit.table())
         field = _as_spelt(field, section)

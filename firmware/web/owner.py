@@ -18,6 +18,7 @@ from rules.house import HOUSE_RULES, PRESETS
 OWNERS_KEYS = {
     *(f"house.{rule}" for rule in HOUSE_RULES),
     *("bar.name", "bar.time_zone", "bar.drink_chips"),
+    *("unit.name", "play.walk_up", "play.hidden_games", "clips.keep", "clips.most_mb", "tv.enabled"),
     *("display.text_size", "display.odds", "display.bar_code"),
     *("sound.volume", "sound.mute", "sound.device"),
 }

@@ -1,4 +1,4 @@
-"""The owner's PIN: who has given it, and how often it may be guessed."""
+"""The owner's PIN and the staff PIN: who has given one, and how often they may be guessed."""
 
 import asyncio
 import math
@@ -8,81 +8,129 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
+from typing import Literal
 
 from aiohttp import web
 from msgspec import Struct
 
+from firmware.files import write_durably
 from firmware.settings import SettingsFile
 from firmware.web.http import Handler, answer, body, refusal
+
+Role = Literal["owner", "staff"]
 
 FREE_GUESSES = 5
 FIRST_WAIT_S = 30
 LONGEST_WAIT_S = 900
 OPEN_FOR_S = 300
+# The staff PIN is given in front of the players, who must not be left with it.
+STAFF_OPEN_FOR_S = 60
 COOKIE = "dicecup_owner"
+
+_NEEDS: dict[Role, str] = {"owner": "That needs the owner's PIN.", "staff": "That needs the staff PIN."}
+
+
+class Guesses:
+    """Wrong guesses at one PIN since it was last given. Anyone may restart the daemon, so they are in a file.
+
+    A restart begins the wait afresh, since the wall clock cannot say how much of it has passed.
+    """
+
+    def __init__(self, path: Path, clock: Callable[[], float]) -> None:
+        self._path, self._clock = path, clock
+        self._guessed_s = clock()
+        try:
+            self._wrong = int(path.read_bytes())
+        except FileNotFoundError:
+            self._wrong = 0
+        except (OSError, ValueError):
+            self._wrong = FREE_GUESSES
+
+    def wait_s(self) -> float:
+        if self._wrong < FREE_GUESSES:
+            return 0
+        wait_s: int = min(FIRST_WAIT_S * 2 ** (self._wrong - FREE_GUESSES), LONGEST_WAIT_S)
+        return max(0, self._guessed_s + wait_s - self._clock())
+
+    def add(self, count: int = 1) -> None:
+        self._wrong, self._guessed_s = max(0, self._wrong + count), self._clock()
+        with suppress(OSError):
+            if self._wrong:
+                write_durably(self._path, b"%d\n" % self._wrong)
+            else:
+                self._path.unlink()
+
+    def clear(self) -> None:
+        self.add(-self._wrong)
 
 
 class Lock:
-    """Open to all while no PIN is set. Otherwise open to the last browser that gave it, until it lies idle.
+    """Open to all while no PIN is set. Otherwise open to the last browser that gave one, until it lies idle.
 
-    Anyone may restart the daemon, so `marker` exists while guesses are being made to wait.
+    The owner's PIN also does for the staff's. Each has its own count, so the staff PIN buys no more guesses
+    at the owner's.
     """
 
     def __init__(
         self, settings: SettingsFile, marker: Path, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.settings = settings
-        self._marker = marker
         self._clock = clock
-        self._owner = settings.current.owner
+        self._pins = settings.current.owner
         self._key = ""
-        self._used_s = self._guessed_s = clock()
-        self._wrong = FREE_GUESSES if marker.exists() else 0
+        self._role: Role = "staff"
+        self._used_s = clock()
+        self._guesses: dict[Role, Guesses] = {
+            "owner": Guesses(marker, clock),
+            "staff": Guesses(marker.with_name(f"staff-{marker.name}"), clock),
+        }
 
-    def admits(self, key: str) -> bool:
-        self._notice_new_pin()
-        if not self._owner.has_pin:
+    def admits(self, key: str, role: Role = "owner") -> bool:
+        self._notice_new_pins()
+        if not (self._pins.has_pin if role == "owner" else self._pins.has_staff_pin):
             return True
-        idle = self._clock() - self._used_s > OPEN_FOR_S
+        idle = self._clock() - self._used_s > (OPEN_FOR_S if self._role == "owner" else STAFF_OPEN_FOR_S)
         if idle or not key.isascii() or not key or not secrets.compare_digest(key, self._key):
             return False
         self._used_s = self._clock()
-        return True
+        return self._role in (role, "owner")
 
-    def wait_s(self) -> float:
-        self._notice_new_pin()
-        if self._wrong < FREE_GUESSES:
-            return 0
-        wait_s: int = min(FIRST_WAIT_S * 2 ** (self._wrong - FREE_GUESSES), LONGEST_WAIT_S)
-        return max(0, self._guessed_s + wait_s - self._clock())
+    def wait_s(self, role: Role) -> float:
+        self._notice_new_pins()
+        return self._guesses[role].wait_s()
 
-    async def guess(self, pin: str) -> bool:
-        # Counted before it is checked, so that guesses sent all at once are limited too.
-        self._wrong += 1
-        self._guessed_s = self._clock()
-        if await asyncio.to_thread(self._owner.accepts, pin):
+    async def guess(self, pin: str, role: Role) -> bool:
+        """Counted before it is checked, so that guesses sent all at once, or cut off, are limited too."""
+        pins, owners = self._pins, self._guesses["owner"]
+        may_be_owners = not owners.wait_s()
+        if may_be_owners:
+            owners.add()
+        if role == "staff":
+            self._guesses["staff"].add()
+            if await asyncio.to_thread(pins.accepts_staff, pin):
+                self._guesses["staff"].clear()
+                if may_be_owners:
+                    owners.add(-1)
+                return True
+        if may_be_owners and await asyncio.to_thread(pins.accepts, pin):
+            for guesses in self._guesses.values():
+                guesses.clear()
             return True
-        if self._wrong >= FREE_GUESSES:
-            with suppress(OSError):
-                self._marker.touch()
         return False
 
-    def open(self) -> str:
-        self._reset()
-        self._key, self._used_s = secrets.token_urlsafe(), self._clock()
+    def open(self, role: Role) -> str:
+        self._notice_new_pins()
+        self._key, self._role, self._used_s = secrets.token_urlsafe(), role, self._clock()
         return self._key
 
     def shut(self) -> None:
         self._key = ""
 
-    def _notice_new_pin(self) -> None:
-        if self._owner != self.settings.current.owner:
-            self._reset()
-
-    def _reset(self) -> None:
-        self._owner, self._key, self._wrong = self.settings.current.owner, "", 0
-        with suppress(OSError):
-            self._marker.unlink()
+    def _notice_new_pins(self) -> None:
+        if self._pins != self.settings.current.owner:
+            self._pins, self._key = self.settings.current.owner, ""
+            for guesses in self._guesses.values():
+                guesses.clear()
 
 
 LOCK = web.AppKey("lock", Lock)
@@ -91,22 +139,41 @@ routes = web.RouteTableDef()
 
 class _Pin(Struct):
     pin: str
+    role: Role = "owner"
+
+
+class _StaffPin(Struct):
+    pin: str | None
+
+
+def is_staff(request: web.Request) -> bool:
+    """True of everyone while there is no staff PIN."""
+    return _admits(request, "staff")
+
+
+def needs(role: Role) -> web.Response:
+    return answer({"error": _NEEDS[role], "needs": role}, 401)
 
 
 def owner_only(handler: Handler) -> Handler:
     @wraps(handler)
     async def guarded(request: web.Request) -> web.StreamResponse:
-        if not _is_owner(request):
-            return refusal(401, "That needs the owner's PIN.")
-        return await handler(request)
+        return await handler(request) if _admits(request, "owner") else needs("owner")
 
     return guarded
 
 
 @routes.get("/api/lock")
 async def _state(request: web.Request) -> web.Response:
-    has_pin = request.app[LOCK].settings.current.owner.has_pin
-    return answer({"locked": not _is_owner(request), "has_pin": has_pin})
+    pins = request.app[LOCK].settings.current.owner
+    return answer(
+        {
+            "locked": not _admits(request, "owner"),
+            "has_pin": pins.has_pin,
+            "staff_locked": not is_staff(request),
+            "has_staff_pin": pins.has_staff_pin,
+        }
+    )
 
 
 @routes.post("/api/lock")
@@ -118,11 +185,11 @@ async def _shut(request: web.Request) -> web.Response:
 @routes.post("/api/unlock")
 async def _unlock(request: web.Request) -> web.Response:
     lock, given = request.app[LOCK], await body(request, _Pin)
-    if wait_s := math.ceil(lock.wait_s()):
+    if wait_s := math.ceil(lock.wait_s(given.role)):
         return refusal(429, f"Too many wrong PINs. Wait {wait_s} seconds.")
-    if not await lock.guess(given.pin):
+    if not await lock.guess(given.pin, given.role):
         return refusal(403, "Wrong PIN. Try again.")
-    return _opened(lock)
+    return _opened(lock, given.role)
 
 
 @routes.post("/api/pin")
@@ -130,14 +197,23 @@ async def _unlock(request: web.Request) -> web.Response:
 async def _set_pin(request: web.Request) -> web.Response:
     lock, given = request.app[LOCK], await body(request, _Pin)
     await asyncio.to_thread(lock.settings.set_pin, given.pin)
-    return _opened(lock)
+    return _opened(lock, "owner")
 
 
-def _is_owner(request: web.Request) -> bool:
-    return request.app[LOCK].admits(request.cookies.get(COOKIE, ""))
+@routes.post("/api/staff-pin")
+@owner_only
+async def _set_staff_pin(request: web.Request) -> web.Response:
+    """A null PIN removes it."""
+    lock, given = request.app[LOCK], await body(request, _StaffPin)
+    await asyncio.to_thread(lock.settings.set_staff_pin, given.pin)
+    return _opened(lock, "owner")
 
 
-def _opened(lock: Lock) -> web.Response:
+def _admits(request: web.Request, role: Role) -> bool:
+    return request.app[LOCK].admits(request.cookies.get(COOKIE, ""), role)
+
+
+def _opened(lock: Lock, role: Role) -> web.Response:
     response = answer()
-    response.set_cookie(COOKIE, lock.open(), httponly=True, samesite="Strict")
+    response.set_cookie(COOKIE, lock.open(role), httponly=True, samesite="Strict")
     return response

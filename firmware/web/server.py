@@ -73,5 +73,7 @@ def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
     return app
 
 
-async def _index(_request: web.Request) -> web.FileResponse:
+async def _index(request: web.Request) -> web.FileResponse:
+    # A page that is loaded afresh has forgotten the screen whose closing would have locked it.
+    request.app[pin.LOCK].shut()
     return web.FileResponse(PAGE / "index.html")

@@ -67,6 +67,13 @@ def test_the_first_format_still_opens():
     assert found.owner.accepts("2580")
 
 
+def test_a_new_table_has_its_switch_under_the_mat_and_a_file_that_names_no_mounting_means_the_cup(home):
+    assert SettingsFile(home).update({"sound.volume": 1}).sensor.mounting == "mat"
+    assert read_settings(home).sensor.mounting == "mat"
+    home.settings.write_text(TYPED)
+    assert read_settings(home).sensor.mounting == "cup"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -104,7 +111,7 @@ def test_as_people_save_it(home, text):
         (b"[bar]\ntime_zone = 'Chicgo'", "such as America/Chicago"),
         (b"[gpio]\nlamp_pin = 17", "gpio.shake_pin and gpio.lamp_pin are both 17"),
         (b"[owner]\npin_hash = '1234'", "reset-pin"),
-        (b"version = 'one'", "Write version = 1"),
+        (b"version = 'one'", "Write version = 2"),
         ("[bar]".encode("utf-16"), "not UTF-8"),
         (b"", "is empty"),
     ],
@@ -185,7 +192,7 @@ def test_with_no_good_copy_the_defaults_are_used(home):
 
 
 def test_a_newer_file_is_refused_and_left_untouched(home):
-    file, newer = SettingsFile(home), b"version = 2\n[jukebox]\nsong = 1"
+    file, newer = SettingsFile(home), b"version = 3\n[jukebox]\nsong = 1"
     home.settings.write_bytes(newer)
     for attempt in (
         lambda: SettingsFile(home),
@@ -193,7 +200,7 @@ def test_a_newer_file_is_refused_and_left_untouched(home):
         lambda: file.update({"sound.volume": 1}),
         lambda: change_settings(home, {"sound.volume": 1}),
     ):
-        with pytest.raises(NewerFormatError, match="format 2"):
+        with pytest.raises(NewerFormatError, match="format 3"):
             attempt()
     assert (home.settings.read_bytes(), names(home)) == (newer, ["settings.toml"])
 

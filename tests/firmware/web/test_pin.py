@@ -36,8 +36,8 @@ def guest(clock, tavern):
     return Client(tavern)
 
 
-def guess(client, pin):
-    return client.ask("/api/unlock", {"pin": pin}).status
+def guess(client, pin, role=None):
+    return client.ask("/api/unlock", {"pin": pin, "role": role} if role else {"pin": pin}).status
 
 
 def test_with_no_pin_the_settings_are_open_and_the_first_pin_shuts_them(tavern, client):
@@ -60,7 +60,12 @@ def test_the_server_enforces_the_pin(tavern, guest):
 def test_it_shuts_when_told_to_or_when_left_alone(clock, guest):
     guess(guest, "1234")
     guest.ask("/api/lock", {})
-    assert guest.ask("/api/lock").json == {"locked": True, "has_pin": True}
+    assert guest.ask("/api/lock").json == {
+        "locked": True,
+        "has_pin": True,
+        "staff_locked": False,
+        "has_staff_pin": False,
+    }
     guess(guest, "1234")
     clock.now_s += OPEN_FOR_S + 1
     assert guest.ask("/api/settings").status == 401
@@ -77,6 +82,50 @@ def test_guesses_wait_longer_and_longer_even_across_a_restart(clock, tavern, gue
     assert guess(guest, "1234") == 429
     clock.now_s += FIRST_WAIT_S
     assert guess(guest, "1234") == 200
+
+
+def test_a_restart_forgets_no_wrong_guess_and_shortens_no_wait(clock, tavern, guest):
+    def restart():
+        tavern.stop()
+        tavern.start()
+
+    assert [guess(guest, "0000") for _ in range(3)] == [403] * 3
+    restart()
+    assert [guess(guest, "0000") for _ in range(3)] == [403, 403, 429]
+    for doublings in range(3):
+        restart()
+        clock.now_s += FIRST_WAIT_S * 2**doublings - 1
+        assert guess(guest, "1234") == 429
+        clock.now_s += 1
+        assert guess(guest, "0000") == 403
+
+
+def test_loading_the_page_locks_it(guest):
+    guess(guest, "1234")
+    guest.ask("/")
+    assert guest.ask("/api/settings").status == 401
+
+
+def test_the_staff_pin_is_set_by_the_owner_and_opens_no_settings(clock, guest):
+    assert guest.ask("/api/staff-pin", {"pin": "7777"}).status == 401
+    guess(guest, "1234")
+    assert "owner's PIN" in guest.ask("/api/staff-pin", {"pin": "1234"}).json["error"]
+    assert guest.ask("/api/staff-pin", {"pin": "7777"}).status == 200
+    guest.ask("/api/lock", {})
+    assert guess(guest, "7777") == 403
+    for given in ("7777", "1234"):
+        assert guest.ask("/api/lock").json["staff_locked"]
+        assert guess(guest, given, "staff") == 200
+        assert not guest.ask("/api/lock").json["staff_locked"]
+        assert {guest.ask(*route).status for route in OWNERS_ROUTES} == {401}
+        clock.now_s += pin.STAFF_OPEN_FOR_S + 1
+
+
+def test_the_staff_pin_buys_no_guesses_at_the_owners(tavern, guest):
+    tavern.engine.settings_file.set_staff_pin("7777")
+    for _ in range(FREE_GUESSES):
+        assert (guess(guest, "0000", "staff"), guess(guest, "7777", "staff")) == (403, 200)
+    assert (guess(guest, "1234"), guess(guest, "1234", "staff")) == (429, 403)
 
 
 def test_the_technicians_reset_ends_the_wait(tavern, guest):
