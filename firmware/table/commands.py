@@ -21,6 +21,10 @@ class StaleError(RefusedError):
     """The table has moved on since the command was made."""
 
 
+class StaffOnlyError(RefusedError):
+    """It would change a finished game, and that takes the staff PIN."""
+
+
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
 
@@ -33,11 +37,13 @@ class Start(_Command, frozen=True):
     """A new game, in place of any open one. A blank name is "Player N".
 
     `first` counts the players from 1; without it they toss. Held throws count from `count_from` on.
+    `game` is its name; without one it is bar dice.
     """
 
     players: tuple[str, ...]
     first: int | None = None
     count_from: int | None = None
+    game: str | None = None
 
 
 class Rematch(_Command, frozen=True):
@@ -61,10 +67,14 @@ class Abandon(_Command, frozen=True):
 
 
 class Join(_Command, frozen=True):
-    """The newcomer sits clockwise of the seat `after`, or else last."""
+    """The newcomer sits clockwise of the seat `after`, or else last.
+
+    One who was `forgotten` has been playing from the start, and gets their share of the throws so far.
+    """
 
     name: str = ""
     after: int | None = None
+    forgotten: bool = False
 
 
 class Leave(_Command, frozen=True):
@@ -147,6 +157,16 @@ class Undo(_Command, frozen=True):
 
 class Redo(_Command, frozen=True):
     pass
+
+
+class RenameRegular(Struct, frozen=True):
+    """In every game, past and present. With no name the regular is forgotten.
+
+    It is the owner's to give, so it is no part of `Command`, which anybody at the display may send.
+    """
+
+    player: int
+    name: str | None
 
 
 Amendment = Correct | Count | Void | Credit | Stood

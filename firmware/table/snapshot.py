@@ -2,18 +2,30 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from firmware.table.commands import Command
 from firmware.throw import SeenDie
-from rules import House
-from rules.dice import Faces
+from rules.dice import DICE, Faces
+from rules.house import House
 
 Phase = Literal["idle", "toss", "go_round", "horses", "over"]
 Hold = Literal["paused", "idle", "no_game"]
 # `queued` waits behind a question, and `early` for its player's turn.
 Status = Literal["counted", "foul", "void", "asked", "queued", "early", "held"]
-QuestionKind = Literal["unsure", "unread", "farm", "first", "misfit", "after_end"]
+QuestionKind = Literal["unsure", "unread", "farm", "first", "misfit", "after_end", "out_of_step", "real_game"]
+
+
+class Choice(Struct, frozen=True):
+    """A button: its label, and the command that it sends, which the table has tried on a copy.
+
+    `confirm` is a warning to show first. With `dice`, that many faces are asked for, and sent as `thrown`.
+    """
+
+    label: str
+    command: Command
+    confirm: str = ""
+    dice: int = 0
 
 
 class Hand(Struct, frozen=True):
@@ -35,6 +47,7 @@ class Seat(Struct, frozen=True):
     horses: int = 0
     hand: Hand | None = None
     toss: int | None = None
+    choices: tuple[Choice, ...] = ()
 
 
 class Shown(Struct, frozen=True):
@@ -57,10 +70,15 @@ class Shown(Struct, frozen=True):
     picture: int | None = None
     corrected: bool = False
     stood: bool | None = None
+    summary: str = ""
 
 
 class Turn(Struct, frozen=True):
-    """Of the player who is up. `dice` are all five as they lie, and `farms` the legal ones."""
+    """Of the player who is up. `dice` are all five as they lie, and `farms` the legal ones.
+
+    `dice_in_play` is farm and thrown dice together. `waiting` have yet to take their turn in this round.
+    `farm_rule` is for somebody who taps dice that are no farm.
+    """
 
     seat: int
     player: str
@@ -71,6 +89,9 @@ class Turn(Struct, frozen=True):
     farms: tuple[Faces, ...]
     hand: Hand | None
     can_stand: bool
+    dice_in_play: int = DICE
+    waiting: tuple[str, ...] = ()
+    farm_rule: str = ""
 
 
 class Mark(Struct, frozen=True):
@@ -84,11 +105,21 @@ class Buy(Struct, frozen=True):
     why: str
 
 
-class Choice(Struct, frozen=True):
-    """A button: its label, and the command that it sends."""
+class Tally(Struct, frozen=True):
+    """Such as 9 "aces", with "The 14th buys"."""
 
+    count: int
     label: str
-    command: Command
+    note: str = ""
+
+
+class Odds(Struct, frozen=True):
+    """`best` is "stand", the whole farm, or None before the first shake. `text` says it all in a line."""
+
+    player: str
+    win: float
+    best: str | Faces | None
+    text: str
 
 
 class Question(Struct, frozen=True):
@@ -131,6 +162,78 @@ class Event(Struct, frozen=True):
     player: str | None = None
     hand: Hand | None = None
     throw: int | None = None
+    say: tuple[str, ...] = ()
+
+
+class FeltDie(Struct, frozen=True):
+    """Face 0 is an empty slot. A tap fixes the die at `place` in the `kept` and then `thrown` of `throw`.
+
+    `id` stays the same for as long as the die stays out of the cup.
+    """
+
+    face: int
+    id: str = ""
+    throw: int | None = None
+    place: int = 0
+    kept: bool = False
+    dimmed: bool = False
+    label: str = ""
+
+
+class Felt(Struct, frozen=True):
+    """The middle of the display, ready to draw. A foul or a question shows the picture of its `throw`.
+
+    `moment` is the kind of event whose name is the headline, in lights. `choices` has the likeliest first.
+    """
+
+    kind: Literal["welcome", "dice", "foul", "question"] = "welcome"
+    throw: Shown | None = None
+    dice: tuple[FeltDie, ...] = ()
+    moment: str | None = None
+    headline: str = ""
+    byline: str = ""
+    text: str = ""
+    choices: tuple[Choice, ...] = ()
+
+
+class Plate(Struct, frozen=True):
+    """What comes next: who is up and what they are to do, or who owes what; and the hand to beat."""
+
+    headline: str = ""
+    text: str = ""
+    mark: str = ""
+    mark_text: str = ""
+    choices: tuple[Choice, ...] = ()
+
+
+class BoardRow(Struct, frozen=True):
+    """Beside the name goes the `tag`, or else the tossed `die`, or else `text`.
+
+    `short` says the text as a count and a face. `horses` is how many are on the player, and how many lose.
+    """
+
+    seat: int
+    name: str
+    up: bool = False
+    tag: Literal["", "Out", "Buys"] = ""
+    die: int | None = None
+    text: str = ""
+    short: tuple[int, int] | None = None
+    horses: tuple[int, int] | None = None
+
+
+class Board(Struct, frozen=True):
+    """With no game on it has no rows, and the `notice` gives the rules in a few lines."""
+
+    title: str = ""
+    rows: tuple[BoardRow, ...] = ()
+    footer: str = ""
+    notice: tuple[str, ...] = ()
+
+
+class HeldChoices(Struct, frozen=True):
+    throw: int
+    choices: tuple[Choice, ...]
 
 
 class Banner(Struct, frozen=True):
@@ -143,6 +246,11 @@ class Snapshot(Struct, frozen=True):
 
     `showing` is the newest throw that was not voided. `changes` lists what the last correction did to
     later throws. `undo` and `redo` say what they would take back or restore.
+
+    `kind` names the game that is being played, or was last. `offers` has those of `stand`, `skip`, `undo`,
+    `redo`, `rematch`, `pause`, `resume`, `abandon` and `last_names` that would be accepted now. `can_join`,
+    `can_add` (a forgotten player), `can_reseat`, `can_tap_in` and `can_fix` say the same of commands that
+    need more than a tap.
     """
 
     revision: int = 0
@@ -168,3 +276,16 @@ class Snapshot(Struct, frozen=True):
     redo: str | None = None
     events: tuple[Event, ...] = ()
     banners: tuple[Banner, ...] = ()
+    kind: str = ""
+    title: str = ""
+    tally: Tally | None = None
+    has_odds: bool = False
+    board: Board = Board()
+    felt: Felt = Felt()
+    plate: Plate = Plate()
+    offers: dict[str, Choice] = field(default_factory=dict)
+    held_choices: tuple[HeldChoices, ...] = ()
+    can_add: bool = False
+    can_reseat: bool = False
+    can_tap_in: bool = False
+    can_fix: bool = False
