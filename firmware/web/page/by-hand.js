@@ -1,24 +1,12 @@
 // Tapping the dice in, for a table with no camera. The last die sends the throw.
 import { facePad } from "./dice.js";
 import { farmFaces, farmIsLegal } from "./farm.js";
+import { byHand, setByHand } from "./input-mode.js";
 import { button, choose } from "./kit.js";
 import { now, redraw, send } from "./link.js";
 import { FOULS } from "./words.js";
 
-const BLIND = ["camera", "not_set_up", "engine"];
-
-let wanted = null;
 let typing = { revision: null, faces: [] };
-
-/** Unless somebody has said otherwise, the pad is out whenever the camera is not. */
-export function byHand({ banners }) {
-  return wanted ?? (!now.options.demo && banners.some(({ code }) => BLIND.includes(code)));
-}
-
-export function toggleByHand() {
-  wanted = !byHand(now.state);
-  redraw();
-}
 
 const padIsOut = (state) => byHand(state) && state.turn && !state.question && !state.hold;
 const typed = ({ revision }) => (typing.revision === revision ? typing.faces : []);
@@ -36,7 +24,8 @@ export function pad(state) {
   const disabled = !farmIsLegal(state);
   return facePad(
     tapFace,
-    { repeats: true, disabled },
+    // A double tap on the last die must not begin the next throw.
+    { repeats: typed(state).length + 1 < inTheCup(state), disabled },
     button("Del", rubOut, { kind: "quiet", repeats: true, "aria-label": "Delete" }),
     button("Foul", callFoul, { kind: "quiet", disabled }),
   );
@@ -45,7 +34,7 @@ export function pad(state) {
 export async function padKey(key) {
   if (key === "Backspace") rubOut();
   if (!/^[1-6]$/.test(key) || !now.state.turn) return;
-  wanted = true;
+  setByHand(true);
   if (padIsOut(now.state)) await tapFace(Number(key));
 }
 

@@ -1,6 +1,6 @@
 // The demo's panel. It only tells the simulated hands what to do: the referee sees the result through the camera.
 import { diceRow } from "./dice.js";
-import { farmFaces, farming } from "./farm.js";
+import { farmFaces, farmIsLegal, farming } from "./farm.js";
 import {
   api,
   atTheTable,
@@ -13,7 +13,7 @@ import {
   openScreen,
   patch,
 } from "./kit.js";
-import { follow, now } from "./link.js";
+import { commandButton, follow, now } from "./link.js";
 import { FOULS, capital, foulName } from "./words.js";
 
 const FRAME_MS = 70;
@@ -43,22 +43,35 @@ export async function begin(panel) {
 }
 
 function draw(state) {
-  const disabled = bar.busy;
+  const detour = insteadOfThrowing(state);
+  const disabled = bar.busy || !farmIsLegal(state);
+  const spaceBar = (label) => [label, h("small", null, "space bar")];
   patch(
     controls,
     h("p", null, hint(state)),
-    button([state.phase === "toss" ? "Toss" : "Throw", h("small", null, "space bar")], () => throwDice(), {
-      kind: "primary",
-      disabled,
-    }),
-    button("Throw a foul", throwFoul, { disabled: disabled || state.phase === "toss" }),
-    button("Be a nuisance", beNuisance, { disabled }),
+    detour
+      ? commandButton(spaceBar(detour.label), detour.command, { kind: "primary", disabled: bar.busy })
+      : button(spaceBar(state.phase === "toss" ? "Toss" : "Throw"), () => throwDice(), {
+          kind: "primary",
+          disabled,
+        }),
+    button("Throw a foul", throwFoul, { disabled: disabled || Boolean(detour) || state.phase === "toss" }),
+    button("Be a nuisance", beNuisance, { disabled: bar.busy }),
     button("Read my photo", () => chooser.click()),
   );
 }
 
+/** The space bar always moves the game on: it never makes a throw that could not count. */
+function insteadOfThrowing({ question, turn, hold, loser }) {
+  if (question) return question.choices[0];
+  if (loser) return { label: "Rematch", command: { type: "rematch" } };
+  if (!turn) return { label: "Start for two", command: { type: "start", players: ["", ""] } };
+  return hold && { label: "Resume", command: { type: "resume" } };
+}
+
 function hint(state) {
   if (!state.turn) return "Start a game, or drop a photo of your own dice here.";
+  if (!farmIsLegal(state)) return "Those dice cannot be kept. Tap the dice to choose others.";
   if (farming(state)) return "Tap dice to farm them and throw the rest, or Stand.";
   return "The referee sees only these pictures.";
 }

@@ -1,6 +1,6 @@
 // Which dice on the felt are farmed. With no real dice to set aside, in the demo or by hand, they are tapped.
-import { byHand } from "./by-hand.js";
 import { allFaces, facesOf, placesOf } from "./dice.js";
+import { byHand } from "./input-mode.js";
 import { now, redraw } from "./link.js";
 
 let tapped = { on: null, places: null };

@@ -16,4 +16,4 @@ export {
   stepper,
   toast,
 } from "./kit/elements.js";
-export { atTheTable, closeScreens, openScreen } from "./kit/screens.js";
+export { atTheTable, closeScreens, namedScreens, openNamed, openScreen } from "./kit/screens.js";

@@ -1,5 +1,5 @@
 // Who is playing. Nobody needs a name: Go is the only tap that this screen asks for.
-import { api, askText, button, fit, h, openScreen } from "./kit.js";
+import { api, askText, button, fit, h, openScreen, patch } from "./kit.js";
 import { sendAndShow } from "./link.js";
 
 export const MOST_PLAYERS = 12;
@@ -13,12 +13,15 @@ export async function knownNames() {
 }
 
 export const knownAs = (name) => (name === HOUSE ? "The House (bartender)" : name);
+export const isUnnamed = (name) => /^Player \d+$/.test(name);
 
 /** `names` has one for each seat, blank for "Player N". `countFrom` is a held throw to begin with. */
 export function openLineUp(names, countFrom = null) {
-  names = names.map((name) => (/^Player \d+$/.test(name) ? "" : name));
+  names = names.map((name) => (isUnnamed(name) ? "" : name));
   openScreen(async (screen) => {
     let known = [HOUSE];
+    const seats = h("div", { class: "tiles seats" });
+    const regulars = h("div", { class: "row" });
 
     const change = (edit) => async () => {
       await edit();
@@ -26,7 +29,7 @@ export function openLineUp(names, countFrom = null) {
     };
 
     async function rename(index) {
-      names[index] = (await askText(`Who is in seat ${index + 1}?`, names[index])) ?? names[index];
+      names[index] = (await askText(`Who is Player ${index + 1}?`, names[index])) ?? names[index];
     }
 
     /** A regular takes the first seat that has no name, or gives theirs up. */
@@ -38,41 +41,45 @@ export function openLineUp(names, countFrom = null) {
 
     const go = () => sendAndShow({ type: "start", players: names, count_from: countFrom });
 
-    function draw() {
-      const seat = (name, index) =>
-        button(
-          fit("", name || `Player ${index + 1}`),
-          change(() => rename(index)),
-          { kind: name ? null : "quiet" },
-        );
-      const regular = (name) =>
-        button(
-          knownAs(name),
-          change(() => sit(name)),
-          { pressed: names.includes(name) },
-        );
-      screen.title(`${names.length} players`);
-      screen.show(
-        h("h2", null, "Seats, clockwise. Tap one to name it, or just go."),
-        h("div", { class: "tiles seats" }, names.map(seat)),
-        h("h2", null, "Regulars"),
-        h("div", { class: "row" }, known.map(regular)),
+    const seat = (name, index) =>
+      button(
+        [h("small", null, `Player ${index + 1}`), fit("", name || "Tap to name")],
+        change(() => rename(index)),
+        { kind: name ? "named" : "quiet", "aria-label": `Player ${index + 1}` },
       );
+
+    const regular = (name) =>
+      button(
+        knownAs(name),
+        change(() => sit(name)),
+        { pressed: names.includes(name) },
+      );
+
+    const resize = (sign, label, edit, disabled) =>
+      button(sign, change(edit), { repeats: true, disabled, "aria-label": label });
+
+    function draw() {
+      patch(seats, names.map(seat));
+      patch(regulars, known.map(regular));
       screen.actions(
-        button(
-          "One fewer",
-          change(() => names.pop()),
-          { repeats: true, disabled: names.length <= FEWEST_PLAYERS },
-        ),
-        button(
-          "One more",
-          change(() => names.push("")),
-          { repeats: true, disabled: names.length >= MOST_PLAYERS },
+        h(
+          "div",
+          { class: "stepper head-count" },
+          resize("−", "One player fewer", () => names.pop(), names.length <= FEWEST_PLAYERS),
+          h("output", null, `${names.length} players`),
+          resize("+", "One more player", () => names.push(""), names.length >= MOST_PLAYERS),
         ),
         button("Go", go, { kind: "primary" }),
       );
     }
 
+    screen.title("Add names, or just tap Go");
+    screen.show(
+      h("h2", null, "Player 1 is anyone. Player 2 sits on their left, and so on."),
+      seats,
+      h("h2", null, "Been here before? Tap your name"),
+      regulars,
+    );
     draw();
     known = await knownNames();
     draw();

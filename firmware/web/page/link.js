@@ -1,5 +1,5 @@
 // The line to the daemon: snapshots in, commands out.
-import { Refusal, button, closeScreens } from "./kit.js";
+import { Refusal, api, button, closeScreens } from "./kit.js";
 
 const RETRY_MS = 700;
 const OFFLINE = "There is no connection to the referee.";
@@ -31,15 +31,17 @@ export function redraw() {
 export function connect(onOnline) {
   socket = new WebSocket(`ws://${location.host}/api/live`);
   socket.onmessage = ({ data }) => {
-    const { state, options, now_s, error } = JSON.parse(data);
-    if (!state) return awaited.shift()(error);
+    const { state, options, now_s, ...reply } = JSON.parse(data);
+    if (!state) return awaited.shift()(reply);
+    // After an upgrade these scripts are out of date.
+    if (now.options && options.version !== now.options.version) return location.reload();
     Object.assign(now, { state, options, clockMs: performance.now() - now_s * 1000 });
     onOnline(true);
     redraw();
   };
   socket.onclose = () => {
     // Never sent again: it may have been applied, and the next snapshot will tell.
-    for (const settle of awaited.splice(0)) settle(OFFLINE);
+    for (const settle of awaited.splice(0)) settle({ error: OFFLINE });
     onOnline(false);
     setTimeout(connect, RETRY_MS, onOnline);
   };
@@ -48,9 +50,20 @@ export function connect(onOnline) {
 /** Resolves once the page shows the result. */
 export async function send(command) {
   if (socket.readyState !== WebSocket.OPEN) throw new Refusal(OFFLINE);
-  socket.send(JSON.stringify({ command, revision: now.state.revision }));
-  const error = await new Promise((settle) => awaited.push(settle));
+  const order = { command, revision: now.state.revision };
+  socket.send(JSON.stringify(order));
+  const { error, needs } = await new Promise((settle) => awaited.push(settle));
+  if (needs) return sendWithPin(order);
   if (error) throw new Refusal(error);
+}
+
+/** A socket keeps the cookies that it opened with, so a command that needs a PIN goes as a request. */
+async function sendWithPin(order) {
+  try {
+    await api("/api/command", order);
+  } finally {
+    await api("/api/lock", {});
+  }
 }
 
 /** Goes back to the table, to show what came of it. */

@@ -2,11 +2,11 @@
 import { board, sign } from "./board.js";
 import { pad, padKey } from "./by-hand.js";
 import { felt } from "./felt.js";
-import { atTheTable, closeScreens, complain, patch } from "./kit.js";
+import { atTheTable, closeScreens, complain, namedScreens, openNamed, patch } from "./kit.js";
 import { connect, follow, now } from "./link.js";
-import { openNamed } from "./menu.js";
 import { banner, notSetUp, plate } from "./plate.js";
 import { rail } from "./rail.js";
+import { SCREENS } from "./screen-list.js";
 
 const PARTS = { banner, felt, pad, plate, sign, board, rail };
 const FONTS = ['1em "Roboto Slab"', 'bold 1em "Roboto Slab"', "1em Lobster"];
@@ -67,6 +67,7 @@ addEventListener("keydown", async (event) => {
 for (const way of ["contextmenu", "dragover", "drop"])
   addEventListener(way, (event) => event.preventDefault());
 
+for (const [name, screen] of Object.entries(SCREENS)) namedScreens.set(name, screen);
 // Text is measured to fit, so the fonts come first.
 await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));
 follow(draw);

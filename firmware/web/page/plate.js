@@ -1,9 +1,8 @@
 // The plate under the felt says what comes next; the banner over it says what is wrong with the machine.
 import { isFouled } from "./farm.js";
 import { openHeld } from "./held.js";
-import { button, fit, h, openScreen, prose } from "./kit.js";
+import { button, fit, h, openNamed, openScreen, prose } from "./kit.js";
 import { commandButton, keepDrawn } from "./link.js";
-import { openNamed } from "./menu.js";
 import { capital, counted, familiar, handName, listed, purchases } from "./words.js";
 
 const TROUBLE = {

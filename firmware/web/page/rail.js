@@ -1,10 +1,9 @@
 // The buttons along the bottom. Each keeps its place, so that a hand learns where it is.
-import { byHand, toggleByHand } from "./by-hand.js";
 import { openChanges, openFix } from "./fix.js";
-import { button } from "./kit.js";
+import { byHand, toggleByHand } from "./input-mode.js";
+import { button, openNamed } from "./kit.js";
 import { openLineUp } from "./line-up.js";
 import { commandButton } from "./link.js";
-import { openNamed } from "./menu.js";
 
 export function rail(state) {
   const key = (letter, enabled, more) => ({ "aria-keyshortcuts": letter, disabled: !enabled, ...more });

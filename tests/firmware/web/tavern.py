@@ -105,6 +105,16 @@ class Patron:
             self.taps += 1
             self.button(label, within).click()
 
+    def touch(self, label, *after_ms, within=None):
+        """A finger on one place, once and then at each later time, whatever has come under it by then."""
+        box = self.button(label, within).bounding_box()
+        devtools, began_s = self.page.context.new_cdp_session(self.page), time.time()
+        for count, ms in enumerate((0, *after_ms)):
+            point = {"x": box["x"] + box["width"] / 2 + count % 2 * 9, "y": box["y"] + box["height"] / 2}
+            for kind, points in (("touchStart", [point]), ("touchEnd", [])):
+                event = {"type": kind, "touchPoints": points, "timestamp": began_s + ms / 1000}
+                devtools.send("Input.dispatchTouchEvent", event)
+
     def act(self, *labels, within=None):
         """Taps, and waits until the table has moved on."""
         revision = self.page.locator("#table").get_attribute("data-revision")

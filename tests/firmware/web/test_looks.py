@@ -157,7 +157,7 @@ def test_the_other_screens_fit(tavern, patron, look):
     tavern.throw("12345")
     look("idle-with-a-held-throw")
     patron.tap("How to play")
-    patron.sees("Aces are wild")
+    patron.tap("2. Hands")
     look("how-to-play")
     assert patron.top.locator(".body").evaluate("(body) => body.scrollHeight === body.clientHeight")
     patron.tap("Back", "Menu")

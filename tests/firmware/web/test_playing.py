@@ -125,20 +125,10 @@ def test_the_table_says_what_it_assumes_and_one_tap_says_otherwise(tavern, patro
     assert tavern.state.loser is None
 
 
-def test_a_double_tap_undoes_one_step(tavern, patron):
-    tavern.do(c.Start(("Ann", "Bo", "Cy"), first=1))
-    tavern.throw("12345", "12556")
-    patron.catch_up(tavern)
-    patron.button("Undo").dblclick(delay=60)
-    patron.page.keyboard.press("m")
-    patron.sees("Standings")
-    assert len(tavern.state.throws) == 1
-
-
 def test_a_throw_brings_the_table_back_to_the_front(tavern, patron):
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     patron.tap("Menu", "How to play")
-    patron.sees("Aces are wild")
+    patron.sees("loser buys")
     tavern.throw("12345")
     patron.sees("Ann is up")
 

@@ -1,4 +1,5 @@
 // Elements. Strings only ever become text nodes, so that no name can be markup.
+import { tapCounts } from "./taps.js";
 
 const TOAST_MS = 5000;
 
@@ -33,15 +34,15 @@ export function patch(element, ...children) {
 }
 
 /**
- * A button that shows the error if `onTap` fails. Unless it `repeats`, like a key, it ignores the second half of
- * a double tap, and any tap while `onTap` is still at work.
+ * A button that shows the error if `onTap` fails. Unless it `repeats`, like a key, a double tap on it is one tap,
+ * and it ignores taps while `onTap` is still at work.
  */
 export function button(label, onTap, { kind, pressed, repeats = false, ...attributes } = {}) {
   let busy = false;
   async function onclick(event) {
     // Left focused by a finger or mouse, the button would take the space bar for itself.
     if (event.detail) event.currentTarget.blur();
-    if (!repeats && (busy || event.detail > 1)) return;
+    if (!tapCounts(event, repeats) || (busy && !repeats)) return;
     busy = true;
     try {
       await onTap(event);
@@ -52,7 +53,8 @@ export function button(label, onTap, { kind, pressed, repeats = false, ...attrib
     }
   }
   const state = pressed === undefined ? null : String(pressed);
-  return h("button", { type: "button", class: kind, "aria-pressed": state, onclick, ...attributes }, label);
+  const markup = { type: "button", class: kind, "aria-pressed": state, "data-repeats": repeats };
+  return h("button", { ...markup, onclick, ...attributes }, label);
 }
 
 /** A titled card of controls. */
@@ -64,7 +66,7 @@ export const setting = (title, ...controls) =>
     h("div", { class: "row" }, controls),
   );
 
-/** Minus and plus, round a value. `step` is given -1 or 1. */
+/** Minus and plus, round a value. `step` is given -1 or 1, once for every tap, however quick. */
 export function stepper(what, shown, step) {
   return h(
     "div",

@@ -3,6 +3,9 @@ import { button, complain, fill, fit, h } from "./elements.js";
 
 const stack = [];
 
+/** Filled at the start from screen-list.js, so that one screen can open another without importing it. */
+export const namedScreens = new Map();
+
 /**
  * Opens a screen and hands it to `build`, which may be async; if that fails, the screen closes with the reason.
  * A screen that `yields` closes by itself when dice are thrown, so that nobody has to come back and close it.
@@ -49,6 +52,12 @@ export function openScreen(build, { kind = "", yields = false, back = "Back" } =
     complain(error);
   });
   return screen;
+}
+
+export function openNamed(name) {
+  if (!namedScreens.has(name)) return;
+  const { load, yields } = namedScreens.get(name);
+  openScreen(async (screen) => (await load()).open(screen), { yields });
 }
 
 /** Goes back to the table, or closes only the screens that `which` picks. */

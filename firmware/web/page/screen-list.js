@@ -1,0 +1,12 @@
+// The screens that open by name. Each is fetched when first opened, and one with a label is on the menu.
+export const SCREENS = {
+  menu: { load: () => import("./menu.js"), yields: true },
+  players: { load: () => import("./players.js") },
+  "how-to-play": { load: () => import("./how-to-play.js"), label: "How to play", yields: true },
+  history: { load: () => import("./history.js"), label: "Past games", yields: true },
+  standings: { load: () => import("./standings.js"), label: "Standings", yields: true },
+  regulars: { load: () => import("./regulars.js"), label: "Regulars" },
+  settings: { load: () => import("./settings.js"), label: "Owner's settings" },
+  help: { load: () => import("./help.js"), label: "Help" },
+  setup: { load: () => import("./setup.js") },
+};
