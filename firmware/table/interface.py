@@ -62,6 +62,9 @@ class Position:
     can_stand: bool = False
     # Whether a player who picks up all five dice now is taken to stand.
     picking_up_stands: bool = False
+    # If the camera misses this turn, a skip records it faithfully whenever people can say this of it, as
+    # in "It lost" or "No aces". Without such words its dice have to be tapped in.
+    skip_means: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,13 +96,19 @@ class View:
 
 
 @dataclass(frozen=True)
+class Example:
+    thrown: Faces
+    caption: str
+    kept: Faces = ()
+
+
+@dataclass(frozen=True)
 class Card:
-    """One card of How to play, with dice to show, and others set aside beside them."""
+    """One of up to six cards of How to play."""
 
     title: str
     text: str
-    dice: Faces = ()
-    kept: Faces = ()
+    examples: tuple[Example, ...] = ()
 
 
 class Game(ABC, Generic[State]):
@@ -111,9 +120,11 @@ class Game(ABC, Generic[State]):
     blurb = ""
     # The loser buys one drink, and not a round.
     one_drink = False
-    # As in "Ann farms 1-1" and "the farm is out of view".
+    # As in "Ann farms 1-1" and "Ann's farm is out of view".
     keeps = "keeps"
-    farm_name = "what was set aside"
+    farm_name = "set-aside"
+    # If no dice are ever set aside, those that stay out of the cup mean nothing.
+    farming = True
     # The kinds of ruling that get their name in lights, the greatest first.
     moments: tuple[str, ...] = ("lost", "tie", "starts", "toss_tie")
 
@@ -148,6 +159,10 @@ class Game(ABC, Generic[State]):
 
     def hand_name(self, hand: Hand, *, bar_code: bool) -> str:
         return hand.words
+
+    def paced(self, hand: Hand) -> str:
+        """What follows the hand's name where the number of shakes matters, such as " in two"."""
+        return ""
 
     def hand_as_dice(self, hand: Hand) -> tuple[int, int] | None:
         """A count and a face, if that says it in less room than words."""

@@ -13,7 +13,7 @@ Phase = Literal["idle", "toss", "go_round", "horses", "over"]
 Hold = Literal["paused", "idle", "no_game"]
 # `queued` waits behind a question, and `early` for its player's turn.
 Status = Literal["counted", "foul", "void", "asked", "queued", "early", "held"]
-QuestionKind = Literal["unsure", "unread", "farm", "first", "misfit", "after_end", "out_of_step", "real_game"]
+QuestionKind = Literal["unsure", "unread", "farm", "first", "misfit", "after_end", "out_of_step"]
 
 
 class Choice(Struct, frozen=True):
@@ -92,6 +92,7 @@ class Turn(Struct, frozen=True):
     dice_in_play: int = DICE
     waiting: tuple[str, ...] = ()
     farm_rule: str = ""
+    fouled: bool = False
 
 
 class Mark(Struct, frozen=True):

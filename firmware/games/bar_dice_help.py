@@ -1,0 +1,57 @@
+"""How to play bar dice, under the house rules in force."""
+
+from firmware.table.interface import Card, Example
+from rules import House
+
+_SHAKES = {
+    "2": "Everyone shakes all five dice once.",
+    "3": "Everyone shakes all five dice once, or up to three times when three players are left.",
+    "all": "The first player shakes up to three times, and the rest no more than that.",
+}
+
+
+def how_to_play(house: House) -> tuple[Card, ...]:
+    ace_needed = house.ace_needed == "yes"
+    no_ace = "With no ace you have nothing: nuts." if ace_needed else "Here a hand needs no ace."
+    again = "everyone goes" if house.ties == "all" else "those players go"
+    off_mat = "off the mat, " if house.off_mat == "reroll" else ""
+    return (
+        Card(
+            "The idea",
+            "Don't be the last one in: the loser buys the round. Take turns to shake five dice from the cup "
+            "onto the mat. The camera reads them, and this screen says who is next. To begin, each toss one "
+            "die by hand: the highest starts.",
+        ),
+        Card(
+            "Hands",
+            "Ones are called aces, and are wild: they match any number. More of a kind wins, then the higher "
+            f"number. {no_ace}",
+            (
+                Example((1, 1, 2, 2, 6), "Four twos, which beats"),
+                Example((1, 5, 5, 2, 6), "three fives, which beats"),
+                Example((6, 6, 5, 3, 2), "nuts: no ace." if ace_needed else "two sixes."),
+            ),
+        ),
+        Card(
+            "Getting out",
+            f"{_SHAKES[house.pace_from]} The best hand is out, which is good: that player is safe. If the "
+            f"best is tied, {again} again. Go round until two are left.",
+        ),
+        Card(
+            "The last two",
+            "They play best of three, and each round is called a horse. The first shakes up to three times; "
+            "the other gets no more shakes than that. The worse hand gets a horse. Two horses, and you buy.",
+        ),
+        Card(
+            "Keeping dice",
+            f"Between shakes you may farm: leave {'at least one ace' if ace_needed else 'any aces'}, and "
+            "dice of one other number, on the mat, and shake the rest. To stand on what you have, pass all "
+            "five dice on.",
+            (Example((2, 6), "Farm 1-5-5, shake two.", kept=(1, 5, 5)),),
+        ),
+        Card(
+            "Fouls",
+            f"A die that is {off_mat}stacked, leaning, late or lying on something is a foul. There is no "
+            "penalty: shake those dice again. If the screen gets anything wrong, tap Fix a throw.",
+        ),
+    )
