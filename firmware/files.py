@@ -1,6 +1,7 @@
 """Files that survive being switched off at the wall."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -62,6 +63,18 @@ def aside(path: Path, why: str = "damaged") -> Path:
     """A free name beside the file or folder, such as `settings.toml.damaged-1`."""
     names = (path.with_name(f"{path.name}.{why}-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
+
+
+def keep_copy_aside(path: Path, *companions: Path) -> None:
+    """For a damaged file that is to be mended in place. The companions' names go on from its own."""
+    kept = aside(path)
+    for file in (path, *companions):
+        if file.exists():
+            with (
+                file.open("rb") as source,
+                writing_durably(Path(f"{kept}{file.name[len(path.name) :]}")) as copy,
+            ):
+                shutil.copyfileobj(source, copy)
 
 
 def keep_aside(path: Path) -> Path:

@@ -28,6 +28,11 @@ class Home:
         return self.root / "journal.sqlite"
 
     @property
+    def journal_marker(self) -> Path:
+        """Exists once a journal has been begun, and so tells a lost journal from a new table."""
+        return self.root / "history-began"
+
+    @property
     def rigs(self) -> Path:
         return self.root / "rigs"
 

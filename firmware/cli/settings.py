@@ -10,7 +10,7 @@ from firmware.cli.output import JsonFlag, print_json
 from firmware.errors import BadInputError
 from firmware.home import Home
 
-app = typer.Typer(help="Get, set and check the settings, and reset the PIN.", no_args_is_help=True)
+app = typer.Typer(help="Get, set, check and copy the settings, and reset the PIN.", no_args_is_help=True)
 
 
 @app.command()
@@ -33,7 +33,7 @@ def get(
         print(value if isinstance(value, str) else json.dumps(value))
     else:
         for name in names:
-            line = f"{name} = {json.dumps(values[name], ensure_ascii=False)}"
+            line = f"{name} = {_written(values[name])}"
             print(f"{line:<36}  # {all_keys()[name].help}")
 
 
@@ -56,10 +56,13 @@ def change(
 @app.command()
 def validate(file: Annotated[Path | None, typer.Argument(help="By default, this table's.")] = None) -> None:
     """Check a settings file without changing it."""
-    from firmware.settings.file import read_settings_file
+    from firmware.settings.file import read_settings, read_settings_file
 
-    path = file or Home.find().settings
+    home = Home.find()
+    path = file or home.settings
     if read_settings_file(path) is not None:
+        if path.absolute() == home.settings:
+            read_settings(home)  # Only its last good copy shows that a file is cut short.
         print(f"{typer.format_filename(path)} is in order.")
     elif file:
         raise BadInputError(f"{file} does not exist. Check the file's name.")
@@ -68,10 +71,38 @@ def validate(file: Annotated[Path | None, typer.Argument(help="By default, this 
 
 
 @app.command()
-def reset_pin() -> None:
-    """Remove the owner's PIN, so that a new one can be chosen on the display."""
-    from firmware.settings.file import change_settings
-    from firmware.settings.keys import PIN_HASH
+def export(file: Annotated[Path, typer.Argument(help="Or a folder for it.")]) -> None:
+    """Save the settings for another table, without the bar's name, the unit's name or the PINs."""
+    from firmware.settings.transfer import export_settings
 
-    change_settings(Home.find(), {PIN_HASH: ""})
-    print("The PIN is removed. Choose a new one under Settings on the display.")
+    home = Home.find()
+    if file.is_dir():
+        file /= "dicecup-settings-.toml"
+    export_settings(home, file)
+    print(f"Saved in {typer.format_filename(file)}")
+
+
+@app.command("import")
+def import_(file: Path) -> None:
+    """Take another table's settings, all or none, and list what changed."""
+    from firmware.settings.transfer import import_settings
+
+    changes = import_settings(Home.find(), file)
+    for name, (old, new) in changes.items():
+        print(f"{name}: {_written(old)} -> {_written(new)}")
+    if not changes:
+        print("Nothing changed: this table has those settings already.")
+
+
+@app.command()
+def reset_pin() -> None:
+    """Remove the owner's PIN and the staff PIN, so that new ones can be chosen on the display."""
+    from firmware.settings.file import change_settings
+    from firmware.settings.keys import PIN_HASHES
+
+    change_settings(Home.find(), dict.fromkeys(PIN_HASHES, ""))
+    print("The PIN is removed, and any staff PIN with it. Choose a new one under Settings on the display.")
+
+
+def _written(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

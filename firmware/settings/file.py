@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from secrets import randbelow
 
 from firmware.errors import BadInputError
 from firmware.files import NewerFormatError, aside, last_good, write_durably
@@ -18,12 +19,17 @@ from firmware.settings.keys import (
 )
 from firmware.settings.model import Settings
 from firmware.settings.pin import hash_pin
-from firmware.settings.text import parse_settings, write_settings
+from firmware.settings.text import UNNAMED, named_values, parse_settings, pins_in, write_settings
+
+
+class UnreadableError(BadInputError):
+    """The file may well be sound, so it is left as it is."""
 
 
 def read_settings(home: Home) -> Settings:
     """Changes nothing on disk. With no file the defaults apply; a damaged one is a `BadInputError`."""
-    return read_settings_file(home.settings) or Settings()
+    data = _read(home.settings)
+    return _parsed(data, home.settings, _implied(home, data, _last_good(home)))
 
 
 def read_settings_file(path: Path) -> Settings | None:
@@ -31,10 +37,18 @@ def read_settings_file(path: Path) -> Settings | None:
     return None if data is None else parse_settings(data, path)
 
 
+def stored_settings(home: Home) -> bytes | None:
+    """The file's bytes, with anything written in that it only implies. None if it has nothing to say."""
+    data = _read(home.settings)
+    implied = _implied(home, data, _last_good(home))
+    settings = _parsed(data, home.settings, implied)
+    return write_settings(settings, data) if implied else data
+
+
 def change_settings(home: Home, changes: Mapping[str, object]) -> Settings:
     """Saves the changes, or raises `BadInputError` and leaves the file as it was."""
     changes, old = checked_values(changes), _read(home.settings)
-    settings = settings_from(changes) if old is None else parse_settings(old, home.settings, changes)
+    settings = _parsed(old, home.settings, {**_implied(home, old, _last_good(home)), **changes})
     try:
         _save(home.settings, write_settings(settings, old))
     except OSError as error:
@@ -55,25 +69,26 @@ class SettingsFile:
         self.current = Settings()
         self.notice = ""
         self.unsaved = False
-        self._path = home.settings
+        self._home, self._path = home, home.settings
         self._lock = threading.RLock()
         self._seen: tuple[int, ...] | None = None
         self._sound: bytes | None = None
-        self._damaged = False
-        self._newer: NewerFormatError | None = None
+        self._to_keep: tuple[bytes, str] | None = None
+        self._untouchable: BadInputError | None = None
         self._changes: dict[str, object] = {}
         self.refresh()
-        if self._newer:
-            raise self._newer
+        if isinstance(self._untouchable, NewerFormatError):
+            raise self._untouchable
 
     def refresh(self) -> bool:
         """Takes up a change that another program made to the file. True if there is anything new."""
         with self._lock:
             before = self.current, self.notice, self.unsaved
-            if (stamp := _stamp(self._path)) != self._seen:
-                self._seen = stamp
+            stamp = _stamp(self._path)
+            if stamp != self._seen or isinstance(self._untouchable, UnreadableError):
                 self._load()
-            if self.unsaved and not self._newer:
+                self._seen = stamp
+            if self.unsaved and not self._untouchable:
                 with suppress(OSError):
                     self._write()
             return before != (self.current, self.notice, self.unsaved)
@@ -100,8 +115,8 @@ class SettingsFile:
     def _apply(self, changes: Mapping[str, object]) -> Settings:
         with self._lock:
             self.refresh()
-            if self._newer:
-                raise self._newer
+            if self._untouchable:
+                raise self._untouchable
             self.current = settings_from({**values_of(self.current), **changes})
             self._changes.update(changes)
             self.notice, self.unsaved = "", True
@@ -109,38 +124,78 @@ class SettingsFile:
             return self.current
 
     def _load(self) -> None:
-        self._newer, self._damaged = None, False
+        self._untouchable = self._to_keep = data = None
+        good = self._sound or _last_good(self._home)
         try:
-            self._adopt(self._path)
-        except NewerFormatError as error:
-            self._newer, self.notice = error, str(error)
+            data = _read(self._path)
+            implied = _implied(self._home, data, good)
+            self.current = _parsed(data, self._path, {**implied, **self._changes})
+        except (NewerFormatError, UnreadableError) as error:
+            self._untouchable, self.notice = error, str(error)
+            if self._seen is None and not self._fall_back(good, data):
+                # The file may hold a PIN. One that nobody knows stands in, and is never saved.
+                self.current = settings_from({PIN_HASH: hash_pin(f"{randbelow(10**8):08}")})
         except BadInputError as error:
-            self._damaged = self.unsaved = True
-            with suppress(BadInputError):
-                self._adopt(last_good(self._path))
-            used = "the defaults" if self._sound is None else "the last good copy"
+            used = "the last good copy" if self._fall_back(good, data) else "the defaults"
             self.notice = f"The settings file was damaged and is kept aside; using {used}. {error}"
+            self._to_keep, self.unsaved = (data or b"", "damaged"), True
         else:
-            self.notice, self.unsaved = "", bool(self._changes)
-            if self._sound is not None and not self.unsaved:
-                _remember(self._path, self._sound)
+            self._sound, self.notice, self.unsaved = data, "", bool(self._changes or implied)
+            if data is None and good:
+                self._to_keep, self.unsaved = (good, "deleted"), True
+                self.notice = "The settings file was deleted, so the defaults apply. Any PIN stays."
+            elif data is not None and not self.unsaved:
+                _remember(self._path, data)
 
-    def _adopt(self, path: Path) -> None:
-        data = _read(path)
-        self.current = (
-            settings_from(self._changes) if data is None else parse_settings(data, path, self._changes)
-        )
-        self._sound = data
+    def _fall_back(self, good: bytes | None, damaged: bytes | None) -> bool:
+        """Goes to the last good copy. Failing that, to the defaults and any PIN that can still be read."""
+        if good:
+            with suppress(BadInputError):
+                self.current, self._sound = parse_settings(good, self._path, self._changes), good
+                return True
+        self.current = settings_from({**pins_in(good), **pins_in(damaged), **self._changes})
+        self._sound = None
+        return False
 
     def _write(self) -> None:
-        if self._damaged:
+        if self._to_keep:
             # A copy, not a move: a power cut in between must not leave no file, which means the defaults.
-            write_durably(aside(self._path), self._path.read_bytes())
-            self._damaged = False
+            kept, why = self._to_keep
+            write_durably(aside(self._path, why), kept)
+            self._to_keep = None
         data = write_settings(self.current, self._sound)
         _save(self._path, data)
         self._sound, self._seen = data, _stamp(self._path)
         self._changes, self.unsaved = {}, False
+
+
+def _implied(home: Home, data: bytes | None, good: bytes | None) -> Mapping[str, object]:
+    """What holds though the file does not say it: above all a PIN, which goes only when it is set to ""."""
+    if data is None:
+        # The first release ran with no file and kept no marker, and its switch was in the cup.
+        first_release = home.journal.exists() and not home.journal_marker.exists()
+        return {**(UNNAMED if first_release else {}), **pins_in(good)}
+    named = named_values(data, home.settings)
+    if good and _is_cut(data, good, home.settings):
+        raise BadInputError(
+            f"{home.settings}: It is cut short. Copy {last_good(home.settings).name} over it."
+        )
+    return {name: pin for name, pin in pins_in(good).items() if name not in named}
+
+
+def _is_cut(data: bytes, good: bytes, path: Path) -> bool:
+    """Only of a file that dicecup wrote, which names the PIN's key. People do shorten their own."""
+    if not good.startswith(data):
+        return False
+    try:
+        before = named_values(good, path).keys()
+    except BadInputError:
+        return False
+    return PIN_HASH in before and before != named_values(data, path).keys()
+
+
+def _parsed(data: bytes | None, path: Path, changes: Mapping[str, object]) -> Settings:
+    return settings_from(changes) if data is None else parse_settings(data, path, changes)
 
 
 def _read(path: Path) -> bytes | None:
@@ -149,7 +204,13 @@ def _read(path: Path) -> bytes | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise BadInputError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+        raise UnreadableError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+
+
+def _last_good(home: Home) -> bytes | None:
+    with suppress(UnreadableError):
+        return _read(last_good(home.settings))
+    return None
 
 
 def _save(path: Path, data: bytes) -> None:

@@ -7,7 +7,8 @@ from secrets import token_hex
 
 from firmware.errors import BadInputError
 
-HASH_PATTERN = r"^(scrypt\$[0-9a-f]{32}\$[0-9a-f]{64})?$"
+HASH = r"scrypt\$[0-9a-f]{32}\$[0-9a-f]{64}"
+HASH_PATTERN = f"^({HASH})?$"
 _PIN = re.compile("[0-9]{4,8}")
 
 

@@ -1,5 +1,6 @@
 """The settings as TOML."""
 
+import re
 import tomllib
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,11 +10,16 @@ from firmware.errors import BadInputError
 from firmware.files import NewerFormatError
 from firmware.settings.keys import all_keys, settings_from, spelling, values_of
 from firmware.settings.model import Settings
+from firmware.settings.pin import HASH
 
 FORMAT = 2
 
 # A file that names no mounting was written for a table with the switch in its cup.
 UNNAMED: Mapping[str, object] = {"sensor.mounting": "cup"}
+
+_PIN_LINE = re.compile(
+    rf"""^[^#\n]*?((?ai:(?:staff[-_])?pin[-_]hash))\s*=\s*["']({HASH})["']""", re.MULTILINE
+)
 
 
 def parse_settings(data: bytes, path: Path, changes: Mapping[str, object] | None = None) -> Settings:
@@ -31,6 +37,12 @@ def named_values(data: bytes, path: Path) -> dict[str, object]:
     if version > FORMAT:
         raise NewerFormatError(path, version, FORMAT)
     return values
+
+
+def pins_in(data: bytes | None) -> dict[str, str]:
+    """The PINs' hashes, found even in a file that is no longer TOML."""
+    found = _PIN_LINE.findall((data or b"").decode(errors="replace"))
+    return {f"owner.{spelling(key)}": pin_hash for key, pin_hash in found}
 
 
 @contextmanager

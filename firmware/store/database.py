@@ -6,17 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
-from firmware.files import NewerFormatError, sync_folder
-from firmware.store import results
+from firmware.files import NewerFormatError, keep_aside, last_good, sync_folder
+from firmware.home import Home
+from firmware.store import schema
 
-FORMAT = 1
-
-SCHEMA = f"""
-CREATE TABLE entries (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
-CREATE INDEX entries_by_game ON entries (game);
-{results.SCHEMA}
-PRAGMA user_version = {FORMAT};
-"""
+FORMAT = schema.FORMAT
 
 _WAIT_S = 2.0
 
@@ -31,7 +25,7 @@ class DamagedError(BadInputError):
 
 def connect(path: Path, write: bool = False) -> sqlite3.Connection:
     """Opens a journal that exists. Raises `BadInputError` if it is missing, damaged or newer."""
-    if not path.is_file():
+    if is_missing(path):
         raise BadInputError(f"There is no journal at {path}. Play a game first, or check DICECUP_HOME.")
     try:
         db = _open_to_read(path)
@@ -41,8 +35,33 @@ def connect(path: Path, write: bool = False) -> sqlite3.Connection:
     except sqlite3.Error as error:
         if is_damage(error):
             raise DamagedError(path, error) from None
-        raise BadInputError(f"The journal {path} cannot be opened: {error}. Check the card.") from None
+        raise BadInputError(
+            f"The journal {path} cannot be opened: {error}. Check its permissions and the card."
+        ) from None
     return db
+
+
+def is_missing(path: Path) -> bool:
+    """As against out of reach."""
+    try:
+        path.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def was_begun(home: Home) -> bool:
+    """Whether this home has had a journal. The first release left no marker, only what goes with play."""
+    signs = home.journal_marker, last_good(home.journal), *companions(home.journal)
+    return not all(map(is_missing, signs)) or any(home.evidence.glob("*.jpg"))
+
+
+def require_not_lost(home: Home) -> None:
+    if is_missing(home.journal) and was_begun(home):
+        raise BadInputError(
+            f"The journal {home.journal} has been deleted or lost. Restore a backup; or start dicecup, "
+            "which goes on from the last good copy if there is one."
+        )
 
 
 def check(path: Path) -> None:
@@ -57,7 +76,7 @@ def check(path: Path) -> None:
 
 
 def open_to_write(path: Path | None, wait_s: float) -> sqlite3.Connection:
-    """Makes the journal if there is none. With no path it is in memory."""
+    """Makes the journal if there is none, and brings an old one up to date. With no path it is in memory."""
     if path is not None and not path.exists():
         with closing(open_to_write(None, wait_s)) as blank:
             copy(blank, path)
@@ -66,7 +85,9 @@ def open_to_write(path: Path | None, wait_s: float) -> sqlite3.Connection:
         # FULL, since under NORMAL a power cut can take back a commit. Deleted names are overwritten.
         db.executescript("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;")
         if path is None:
-            db.executescript(SCHEMA)
+            db.executescript(schema.FORMAT_1)
+        if _format_of(db) == 1:
+            db.executescript(f"BEGIN IMMEDIATE; {schema.TO_FORMAT_2.format(schema='main')} COMMIT;")
     except sqlite3.Error:
         db.close()
         raise
@@ -90,6 +111,21 @@ def copy(db: sqlite3.Connection, to: Path) -> None:
     sync_folder(to.parent)
 
 
+def write_out_again(db: sqlite3.Connection, path: Path, *, foreign: bool) -> None:
+    """From a connection to a file that was deleted. A `foreign` file in its place is kept aside."""
+    if foreign:
+        keep_aside(path)
+    copy(db, path)
+
+
+def empty_log(db: sqlite3.Connection) -> None:
+    """Clears old names out of the write-ahead log. Waiting for readers would hold up play."""
+    (wait_ms,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.executescript(
+        f"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {wait_ms};"
+    )
+
+
 def companions(path: Path) -> list[Path]:
     """SQLite's own files beside a database. They must never meet another database."""
     return [path.with_name(f"{path.name}-{suffix}") for suffix in ("wal", "shm", "journal")]
@@ -109,6 +145,10 @@ def is_damage(error: Exception) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _open_to_read(path: Path) -> sqlite3.Connection:
     try:
         return _checked(path, "mode=ro")
@@ -118,7 +158,7 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
     # Even a reader needs an index file beside the journal, which a full or read-only card cannot make.
     # Then nobody is writing either: with no locks, SQLite keeps that index in memory.
     log = companions(path)[0]
-    if log.exists() and log.stat().st_size:
+    if not is_missing(log) and log.stat().st_size:
         return _checked(path, "mode=ro&vfs=unix-none", locking="EXCLUSIVE")
     return _checked(path, "immutable=1")
 
@@ -127,11 +167,13 @@ def _checked(path: Path, how: str, locking: str = "NORMAL") -> sqlite3.Connectio
     db = sqlite3.connect(f"{path.absolute().as_uri()}?{how}", _WAIT_S, uri=True, check_same_thread=False)
     try:
         db.execute(f"PRAGMA locking_mode = {locking}")
-        (found,) = db.execute("PRAGMA user_version").fetchone()
+        found = _format_of(db)
         if found > FORMAT:
             raise NewerFormatError(f"The journal {path}", found, FORMAT)
         if found < 1:
             raise DamagedError(path, "it is empty, or not a journal")
+        if found == 1:
+            db.executescript(f"PRAGMA temp_store = MEMORY; {schema.TO_FORMAT_2.format(schema='temp')}")
     except BaseException:
         db.close()
         raise

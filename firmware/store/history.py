@@ -1,101 +1,177 @@
-"""Past games, standings and regulars, for the display and the command line."""
+"""Past games, standings, regulars and the report, for the display and the command line."""
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-
-import msgspec
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from datetime import date, timedelta
 
 from firmware.errors import BadInputError
+from firmware.files import NewerFormatError, last_good
 from firmware.home import Home
 from firmware.settings import Settings
-from firmware.store import database, past, regulars, spreadsheet, standings
+from firmware.store import changes, checkup, chips, database, past, regulars, report, spreadsheet, standings
+from firmware.store.entries import Rebuild
+from firmware.store.finished import Finished
+from firmware.store.nights import night_of
 
 MAX_PAGE = 500
+YEARS = range(1971, 3000)
 
 
 class History:
-    """Each call opens the journal for itself, so any thread or process may call, while the daemon plays."""
+    """Each call opens the journal for itself, so any thread or process may call, while the daemon plays.
 
-    def __init__(self, home: Home, settings: Settings) -> None:
-        self._path, self._bar = home.journal, settings.bar
+    `rebuild` referees a game whose result is garbled, and `titles` names each kind of game. `notices` gathers
+    all that could not be read.
+    """
+
+    def __init__(
+        self, home: Home, settings: Settings, rebuild: Rebuild | None = None, titles: Mapping[str, str] = {}
+    ) -> None:
+        self.notices: list[str] = []
+        self._home, self._bar, self._rebuild, self._titles = home, settings.bar, rebuild, titles
 
     def games(self, before: int | None = None, limit: int = 20) -> past.Page:
-        with self._journal() as db:
-            return past.page(db, before, _page_size(limit), self._bar.zone)
+        with self._journal() as finished:
+            return self._past(finished).page(before, _page_size(limit))
 
     def game(self, game: int) -> past.Game:
-        with self._journal() as db:
-            return past.whole_game(db, game, self._bar.zone)
+        with self._journal() as finished:
+            return self._past(finished).game(game)
 
     def transcript(self, game: int) -> str:
-        with self._journal() as db:
-            return past.transcript(db, game)
+        with self._journal() as finished:
+            return self._past(finished).transcript(game)
 
     def csv(self) -> Iterator[str]:
         """In chunks, holding nothing open between them."""
-        text, last = spreadsheet.header(), 0
-        while text:
-            yield text
-            with self._journal() as db:
-                text, last = spreadsheet.chunk(db, last, self._bar.zone)
+        header, last = spreadsheet.header(), 0
+        while True:
+            with self._journal() as finished:
+                text, last = spreadsheet.chunk(finished, last, self._bar.zone)
+            if not header + text:
+                return
+            yield header + text
+            header = ""
+
+    def tonight(self, now: float | None = None) -> date:
+        return night_of(time.time() if now is None else now, self._bar.zone)
+
+    def report(
+        self, first: date | None = None, last: date | None = None, now: float | None = None
+    ) -> report.Report:
+        """Of the nights from `first` to `last`. One date alone is that night, and none is last night."""
+        first = first or last or self.tonight(now) - timedelta(1)
+        last = last or first
+        if last < first:
+            raise BadInputError(f"The last night, {last}, is before the first, {first}. Swap them.")
+        if first.year not in YEARS or last.year not in YEARS:
+            raise BadInputError(f"A report covers the years {YEARS[0]} to {YEARS[-1]}. Check the dates.")
+        with self._journal() as finished:
+            return report.report(finished, first, last, self._bar.zone, self._titles)
 
     def night(self, now: float | None = None) -> standings.Standings:
-        night = standings.night_of(time.time() if now is None else now, self._bar.zone)
-        with self._journal() as db:
-            return standings.for_night(db, night, self._bar.zone)
+        with self._journal() as finished:
+            return standings.for_night(finished, self.tonight(now), self._bar.zone)
 
-    def all_time(self, limit: int = 50) -> standings.Standings:
-        with self._journal() as db:
-            return standings.for_regulars(db, _page_size(limit))
+    def all_time(self, limit: int = 50, offset: int = 0, search: str = "") -> standings.Standings:
+        with self._journal() as finished:
+            return standings.for_regulars(finished.db, search, max(offset, 0), _page_size(limit))
+
+    def regulars_page(self, limit: int = 50, offset: int = 0, search: str = "") -> regulars.Page:
+        with self._journal() as finished:
+            return regulars.page(finished.db, search, max(offset, 0), _page_size(limit))
+
+    def ledger(
+        self, player: int | None = None, before: int | None = None, limit: int = 50
+    ) -> list[changes.ChipLine]:
+        """Newest first, of the lines `before` that one."""
+        before = past.PAST_THE_LAST if before is None else before
+        with self._journal() as finished:
+            return changes.chips_of(finished.db, player, before, _page_size(limit), self._bar.zone)
 
     def regulars(self, limit: int = 100) -> list[regulars.Regular]:
         """The most recently seen first."""
-        with self._journal() as db:
-            return regulars.recent(db, _page_size(limit))
+        return self.regulars_page(limit).regulars
 
     def regular_called(self, name: str) -> int:
-        with self._journal() as db:
-            player = regulars.called(db, name)
+        with self._journal() as finished:
+            player = regulars.called(finished.db, name)
         if player is None:
-            raise BadInputError(f"No regular is called {name!r}. See `dicecup history standings --all`.")
+            raise BadInputError(f"No regular is called {name!r}. See `dicecup history regulars`.")
         return player
 
     def rename(self, player: int, name: str) -> None:
-        with self._journal(write=True) as db:
-            regulars.rename(db, player, name)
+        with self._writing() as db:
+            name = regulars.checked_name(player, name, regulars.all_names(db))
+            regulars.set_name(db, player, name, time.time())
 
     def forget(self, player: int) -> None:
         """Their games stay, as those of a guest."""
-        with self._journal(write=True) as db:
-            regulars.forget(db, player)
+        with self._writing() as db:
+            regulars.require_regular(player, regulars.all_names(db))
+            regulars.set_name(db, player, None, time.time())
 
-    def set_chips(self, player: int, chips: int) -> None:
-        """Takes the new count, not a step, so that a double tap does no harm."""
+    def set_chips(self, player: int, count: int, why: str = "") -> None:
+        """Takes the new count, not a step, so that a request sent twice does no harm."""
         if not self._bar.drink_chips:
             raise BadInputError("Drink chips are off. The owner can turn them on in the settings.")
-        with self._journal(write=True) as db:
-            regulars.set_chips(db, player, chips)
+        with self._writing() as db:
+            regulars.require_regular(player, regulars.all_names(db))
+            chips.set_balance(db, player, count, why, time.time())
+
+    def repair(self) -> dict[int, bool]:
+        """Says of each game with a garbled result whether it is now whole."""
+        with self._writing() as db:
+            return checkup.repair(db, self._rebuild)
+
+    def _past(self, finished: Finished) -> past.Past:
+        return past.Past(finished, self._bar.zone, self._titles)
 
     @contextmanager
-    def _journal(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    def _journal(self) -> Iterator[Finished]:
+        db, notice = self._connect_or_fall_back()
+        with self._explaining(), closing(db):
+            db.execute("BEGIN")
+            finished = Finished(db, self._rebuild, notice)
+            yield finished
+        self.notices += [notice for notice in finished.notices if notice not in self.notices]
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._explaining(), closing(self._connect(write=True)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+            db.commit()
+            database.empty_log(db)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with closing(self._connect(write)) as db:
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield db
-                db.commit()
-                if write:
-                    # Clears old names out of the write-ahead log. Waiting for readers would hold up play.
-                    db.executescript("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);")
+            yield
         except OverflowError:
             raise BadInputError("That number is too large. Choose one from the history.") from None
-        except (sqlite3.Error, msgspec.DecodeError) as error:
-            raise BadInputError(f"{self._path} cannot be used: {error}. Run `dicecup doctor`.") from None
+        except sqlite3.Error as error:
+            raise BadInputError(
+                f"{self._home.journal} cannot be used: {error}. Run `dicecup doctor`."
+            ) from None
 
-    def _connect(self, write: bool) -> sqlite3.Connection:
-        if self._path.exists():
-            return database.connect(self._path, write=write)
+    def _connect_or_fall_back(self) -> tuple[sqlite3.Connection, str]:
+        try:
+            return self._connect(write=False), ""
+        except NewerFormatError:
+            raise
+        except BadInputError as error:
+            with suppress(BadInputError):
+                copy = database.connect(last_good(self._home.journal))
+                return copy, f"This is from the last good copy, so the latest games may be missing. {error}"
+            raise
+
+    def _connect(self, *, write: bool) -> sqlite3.Connection:
+        if not database.is_missing(self._home.journal):
+            return database.connect(self._home.journal, write=write)
+        database.require_not_lost(self._home)
         # Nothing has been played yet, and looking must not make a file.
         return database.open_to_write(None, wait_s=0)
 

@@ -5,29 +5,33 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from firmware.errors import BadInputError
-from firmware.files import NewerFormatError
-from firmware.store import results
-from firmware.store.database import connect, is_damage, open_to_write
-from firmware.store.spare import Spare
-from firmware.table.entries import Began, Entry, Row
-from firmware.table.game import Game
-from firmware.table.log import Log
-from firmware.table.record import Result
+from firmware.files import keep_copy_aside
+from firmware.home import Home
+from firmware.store import audit, database, regulars
+from firmware.store.entries import Rebuild
+from firmware.store.entries import game_rows as game_rows
+from firmware.store.last_good import LastGoodCopy
+from firmware.store.old_results import converted, old_rebuild
+from firmware.store.opening import Opening, damaged, lost, open_journal
+from firmware.table import record
+from firmware.table.entries import Row
+from firmware.table.results import Result, Unfinished
 
 _TEND_EVERY_S = 1.0
 # Somebody else's write must not hold up a call: ours can wait for the next try.
 _WAIT_S = 0.25
 # More than the longest game, to be written again if the last good copy has to take over.
 _REMEMBERED = 400
+_FAILURES = OSError, sqlite3.Error, BadInputError
 
-_decode = msgspec.json.Decoder(Entry).decode
 log = logging.getLogger(__name__)
 
 
@@ -37,115 +41,115 @@ class _Batch:
 
     at: float
     rows: Sequence[Row]
-    results: Mapping[int, Result | None]
+    results: Mapping[int, Result | Unfinished | None]
 
 
 class Journal:
     """With no path it lives in memory. Only a file from a newer version stops it from opening.
 
-    While the card takes no writes, `unsaved` is set and the entries wait in memory. `notice` tells of a
-    damaged file, which is also one whose open game cannot be refereed: SQLite cannot tell a garbled value
-    from a sound one.
+    While the card takes no writes, `unsaved` is set and the entries wait in memory. `notice` tells of a file
+    that is damaged, gone or not wholly understood.
     """
 
-    def __init__(self, path: Path | None) -> None:
-        self.recent: list[Row] = []
-        self.regulars: dict[int, str | None] = {}
-        self.last_id = 0
+    def __init__(self, path: Path | None, rebuild: Rebuild | None = None) -> None:
+        found = Opening() if path is None else open_journal(path, rebuild or old_rebuild)
+        self.recent, self.regulars, self.last_id = found.recent, found.regulars, found.last_id
+        self.notice = found.notice
         self.unsaved = False
-        self.notice = ""
         self._path = path
-        self._spare = None if path is None else Spare(path)
+        self._copy = None if path is None else LastGoodCopy(path)
         self._db: sqlite3.Connection | None = None
-        self._damaged = self._recovering = self._spare_is_sound = False
+        self._files: list[int | None] = []
+        self._expected = path is not None and found.exists
+        self._takeover, self._recovering = found.takeover, found.takeover is not None
+        self._mended, self._ids_after = found.mended, found.ids_after
+        self._history_lost, self._to_copy_aside = False, bool(found.mended)
         self._waiting: list[_Batch] = []
-        self._enrolled: list[int] = []
-        self._written: deque[_Batch] = deque(maxlen=_REMEMBERED)
+        self._names: dict[int, str | None] = {}
+        self._written = deque([_Batch(found.at, found.recent, {})], maxlen=_REMEMBERED)
         self._tended_s: float | None = None
         self._data_version: object = None
-        if path and self._spare and (path.exists() or self._spare.path.exists()) and not self._load(path):
-            self._found_damaged(copied=self._load(self._spare.path))
         self._save()
 
     def enrol(self, name: str) -> int:
         """A new regular's id. The name is saved with the next entries."""
-        player = max(self.regulars, default=0) + 1
-        self.regulars[player] = name
-        self._enrolled.append(player)
+        player = max(self._ids_after or 0, *self.regulars, 0) + 1
+        self.regulars[player] = self._names[player] = name
         return player
 
-    def write(self, rows: Sequence[Row], game_results: Mapping[int, Result | None]) -> None:
+    def rename(self, player: int, name: str) -> None:
+        self._set_name(player, regulars.checked_name(player, name, self.regulars))
+
+    def forget(self, player: int) -> None:
+        regulars.require_regular(player, self.regulars)
+        self._set_name(player, None)
+
+    def write(self, rows: Sequence[Row], game_results: Mapping[int, Any]) -> None:
+        """A result of None withdraws that game's."""
+        endings = {g: converted(r) if isinstance(r, record.Result) else r for g, r in game_results.items()}
         self.last_id = rows[-1].id
-        self._waiting.append(_Batch(time.time(), rows, game_results))
+        self._waiting.append(_Batch(time.time(), rows, endings))
         if not self.unsaved:
             self._save()
 
     def tend(self, t_s: float) -> bool:
-        """Tries again to save, and keeps the spare fresh. True if the regulars have been changed."""
+        """Tries again to save, and keeps the last good copy fresh. True if the regulars have been changed."""
         if self._tended_s is not None and t_s - self._tended_s < _TEND_EVERY_S:
             return False
         self._tended_s = t_s
-        if self._spare and self._spare.found_damage and not self._damaged:
-            self._found_damaged(copied=self._spare.path.exists())
-        if self.unsaved or self._damaged:
+        if self._copy and self._copy.found_damage and not self._takeover and not self._is_deleted():
+            self._found_damaged(self._copy)
+        if self.unsaved or self._takeover or self._is_deleted():
             self._save()
-        if self._spare and not self.unsaved:
-            self._spare.tend(t_s)
+        if self._copy and not self.unsaved:
+            self._copy.tend(t_s)
         return self._reread_regulars()
 
+    def close(self) -> None:
+        if self.unsaved or self._is_deleted():
+            self._save()
+        if self._copy:
+            self._copy.stop()
+        self._disconnect()
+
+    def _set_name(self, player: int, name: str | None) -> None:
+        self.regulars[player] = self._names[player] = name
+        self._save()
+        if self._db:
+            with suppress(sqlite3.Error):
+                database.empty_log(self._db)
+
     def _reread_regulars(self) -> bool:
-        if self._db is None or self._enrolled:
+        if self._db is None or self._names:
             return False
         with suppress(sqlite3.Error):
             version = self._db.execute("PRAGMA data_version").fetchone()
             if version != self._data_version:
                 self._data_version, known = version, self.regulars
-                self.regulars = _regulars(self._db)
-                if self._spare:
-                    self._spare.stale = True
+                self.regulars = regulars.all_names(self._db)
+                if self._copy:
+                    self._copy.stale = True
                 return known != self.regulars
         return False
 
-    def close(self) -> None:
-        if self.unsaved:
-            self._save()
-        if self._spare:
-            self._spare.stop()
-        self._disconnect()
-
-    def _load(self, path: Path) -> bool:
-        try:
-            with closing(connect(path)) as db:
-                recent, regulars = recent_rows(db), _regulars(db)
-                if steps := Log(recent).steps():
-                    Game(steps, {})
-                last_id, at = db.execute("SELECT id, at FROM entries ORDER BY id DESC").fetchone() or (0, 0.0)
-        except NewerFormatError:
-            raise
-        except (BadInputError, sqlite3.Error, ValueError, TypeError, LookupError) as error:
-            log.error("%s cannot be read: %s", path, error)
-            return False
-        self.recent, self.regulars, self.last_id = recent, regulars, last_id
-        self._written.append(_Batch(at, recent, {}))
-        return True
-
-    def _found_damaged(self, *, copied: bool) -> None:
-        self._damaged, self._recovering, self._spare_is_sound = True, True, copied
-        since = "Play goes on from the last good copy" if copied else "History starts afresh"
-        self.notice = f"The record of games was damaged and is kept aside. {since}."
+    def _found_damaged(self, copy: LastGoodCopy) -> None:
+        self._takeover, self._recovering = "copy" if copy.path.exists() else "afresh", True
+        self.notice = damaged(self._takeover)
 
     def _save(self) -> None:
         try:
             self._commit()
-        except (OSError, sqlite3.Error, BadInputError, msgspec.DecodeError) as error:
-            self._disconnect()
+        except _FAILURES as error:
+            damage = database.is_damage(error)
+            # The open connection is all that is left of a deleted file.
+            if damage or not self._is_deleted():
+                self._disconnect()
             if not self.unsaved:
                 log.error("The journal is not saving: %s", error)
             self.unsaved = True
-            damage = is_damage(error) or isinstance(error, msgspec.DecodeError)
             # Not twice running, or a card that spoils every file would fill up with them.
-            if self._spare and damage and not self._recovering:
-                self._found_damaged(copied=self._spare.path.exists())
+            if self._copy and damage and not self._recovering:
+                self._found_damaged(self._copy)
                 self._save()
         else:
             if self.unsaved:
@@ -153,25 +157,67 @@ class Journal:
             self.unsaved = self._recovering = False
 
     def _commit(self) -> None:
-        if self._damaged and self._spare:
-            self._disconnect()
-            self._spare.take_over(sound=self._spare_is_sound)
-            self._damaged = False
-            self._waiting[:0], self._enrolled = self._written, list(self.regulars)
-            self._written.clear()
-        if self._db is None:
-            self._db, self._data_version = open_to_write(self._path, _WAIT_S), None
-        with self._db as db:
-            db.executemany(
-                "INSERT INTO players (id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name",
-                [(player, self.regulars[player]) for player in self._enrolled],
-            )
+        if self._path and self._copy:
+            self._put_in_place(self._path, self._copy)
+        with self._db or self._connect() as db:
+            if self._history_lost:
+                audit.note(db, time.time(), "history_lost")
+            db.executemany("UPDATE entries SET body = CAST(?2 AS TEXT) WHERE id = ?1", self._mended.items())
+            for player, name in self._names.items():
+                regulars.set_name(db, player, name, time.time())
             for batch in self._waiting:
                 _insert(db, batch)
-        if self._waiting and self._spare:
-            self._spare.stale = True
+        if self._copy and (self._waiting or self._names):
+            self._copy.stale = True
         self._written += self._waiting
-        self._waiting, self._enrolled = [], []
+        self._waiting, self._names, self._mended, self._history_lost = [], {}, {}, False
+
+    def _put_in_place(self, path: Path, copy: LastGoodCopy) -> None:
+        """Sees to it that the file at the path is the one to write to."""
+        if self._db and self._is_deleted():
+            copy.stop()
+            copy.found_damage = False
+            database.write_out_again(self._db, path, foreign=_inode(path) not in (None, self._files[0]))
+            self._disconnect()
+            self.notice = "The record of games was deleted during play. It has been written out again, whole."
+        elif self._db is None and self._expected and not self._takeover and database.is_missing(path):
+            self._takeover = "copy" if copy.path.exists() else "afresh"
+            self.notice = lost(self._takeover)
+        if self._takeover:
+            self._disconnect()
+            self._history_lost = not copy.take_over(sound=self._takeover == "copy")
+            self._takeover, self._expected = None, False
+            self._waiting[:0], self._names = self._written, dict(self.regulars)
+            self._written.clear()
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._path and self._to_copy_aside:
+            keep_copy_aside(self._path, *database.companions(self._path)[:1])
+            self._to_copy_aside = False
+        if self._path and self._ids_after is not None:
+            database.connect(self._path).close()
+        self._db = db = database.open_to_write(self._path, _WAIT_S)
+        self._data_version = None
+        if self._path:
+            self._files, self._expected = _inodes(self._path), True
+            with suppress(OSError):
+                Home(self._path.parent).journal_marker.touch()
+        if self._ids_after is not None:
+            self._join_up(db, self._ids_after)
+        return db
+
+    def _join_up(self, db: sqlite3.Connection, ids_after: int) -> None:
+        """A journal that could not be read at the start can be now."""
+        if self._waiting and db.execute("SELECT 1 FROM entries WHERE id > ?", (ids_after,)).fetchone():
+            raise BadInputError("its entries have the numbers that were given to the new ones")
+        known = regulars.all_names(db)
+        for player, name in self._names.items():
+            self._names[player] = name and regulars.unclaimed(name, player, known)
+        self._ids_after, self.notice = None, ""
+
+    def _is_deleted(self) -> bool:
+        """Or replaced. SQLite would go on writing to a file that nobody can ever open again."""
+        return self._db is not None and self._path is not None and _inodes(self._path) != self._files
 
     def _disconnect(self) -> None:
         if self._db is not None:
@@ -179,36 +225,23 @@ class Journal:
             self._db = None
 
 
-def recent_rows(db: sqlite3.Connection) -> list[Row]:
-    """Of the newest game and the one that it followed."""
-    (newest,) = db.execute("SELECT coalesce(max(game), 0) FROM entries").fetchone()
-    rows = game_rows(db, newest)
-    if newest and not isinstance(rows[0].entry, Began):
-        raise ValueError(f"game {newest} has lost its beginning")
-    if rows and isinstance(began := rows[0].entry, Began) and began.previous:
-        earlier = game_rows(db, began.previous)
-        if earlier and isinstance(earlier[0].entry, Began):
-            rows += earlier
-    return sorted(rows, key=lambda row: row.id)
+def _inodes(path: Path) -> list[int | None]:
+    return [_inode(file) for file in (path, *database.companions(path)[:2])]
 
 
-def game_rows(db: sqlite3.Connection, game: int) -> list[Row]:
-    found = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", (game,))
-    return [Row(id, game, _decode(body)) for id, body in found]
-
-
-def _regulars(db: sqlite3.Connection) -> dict[int, str | None]:
-    return dict(db.execute("SELECT id, name FROM players"))
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
 
 
 def _insert(db: sqlite3.Connection, batch: _Batch) -> None:
     """Harmless to repeat, since a commit that reported failure may have landed all the same."""
-    db.executemany(
+    inserted = db.executemany(
         "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
         [(row.id, row.game, batch.at, msgspec.json.encode(row.entry).decode()) for row in batch.rows],
     )
-    for game, result in batch.results.items():
-        if result is None:
-            results.withdraw(db, game)
-        else:
-            results.record(db, game, batch.at, result)
+    if inserted.rowcount:
+        for game, ending in batch.results.items():
+            audit.set_ending(db, game, ending, batch.at, batch.rows)

@@ -1,24 +1,38 @@
 """Stored games with today's names put back in."""
 
-import sqlite3
-from datetime import datetime, tzinfo
+from collections.abc import Mapping
+from datetime import tzinfo
 from typing import Literal
 
 from msgspec import Struct
 
-import rules
-from firmware.errors import BadInputError
+from firmware.store import changes, words
+from firmware.store.changes import Change
+from firmware.store.finished import SELECT, Finished
+from firmware.store.nights import local_time
 from firmware.store.regulars import names_of
-from firmware.store.results import Move, Outcome, read_moves, read_outcome
+from firmware.store.results import FIRST_KIND, Outcome, read_outcome
+from firmware.table.results import Move
 from firmware.table.snapshot import Buy
+from rules.actions import InTurn
 from rules.dice import Faces
-from rules.notation import parse_action, write_name
+from rules.house import House
+from rules.notation import write_action, write_name, write_names
 
-_PAST_THE_LAST = 2**63 - 1
+PAST_THE_LAST = 2**63 - 1
+
+StepKind = Literal["throw", "foul", "stand", "skip", "other"]
+_STEP_KINDS: Mapping[str, StepKind] = {
+    "toss": "throw",
+    "throw": "throw",
+    "foul": "foul",
+    "stand": "stand",
+    "skip": "skip",
+}
 
 
 class Summary(Struct, frozen=True):
-    """`ended` is ISO 8601, in the bar's zone. `horses` says who each was on."""
+    """`ended` is ISO 8601, in the bar's zone. `horses` says who each was on. `words` says who bought what."""
 
     game: int
     ended: str
@@ -27,94 +41,122 @@ class Summary(Struct, frozen=True):
     horses: list[str]
     buys: list[Buy]
     loser: str
-    house: rules.House
+    house: House
+    kind: str
+    title: str
+    marks: list[str]
+    words: str
+    changes: list[Change]
 
 
 class Page(Struct, frozen=True):
-    """Newest first. Ask for the games `before` that id to get the next page; None on the last."""
+    """Newest first. Ask for the games `before` that id to get the next page; None on the last.
+
+    `unfinished` tells of the games among these that have no result. `notices` say what could not be read.
+    """
 
     games: list[Summary]
     before: int | None
+    unfinished: list[Change]
+    notices: list[str]
 
 
 class Step(Struct, frozen=True):
-    """`text` is the action as a transcript has it, and `calls` is what the referee said to it."""
+    """`text` is the move as a transcript has it, and `calls` what the referee said. `words` tells both."""
 
     player: str
-    kind: Literal["throw", "foul", "stand", "skip", "other"]
+    kind: StepKind
     kept: Faces
     thrown: Faces
     text: str
     calls: str
     picture: int | None
+    words: str
 
 
 class Game(Struct, frozen=True):
     summary: Summary
     steps: list[Step]
+    notices: list[str]
 
 
-def page(db: sqlite3.Connection, before: int | None, limit: int, zone: tzinfo | None) -> Page:
-    rows = db.execute(
-        "SELECT game, ended_at, outcome FROM results WHERE game < ? ORDER BY game DESC LIMIT ?",
-        (_PAST_THE_LAST if before is None else before, limit + 1),
-    ).fetchall()
-    games = []
-    for game, ended_at, stored in rows[:limit]:
-        outcome = read_outcome(stored)
-        games.append(_summary(game, ended_at, outcome, names_of(db, outcome.players), zone))
-    return Page(games, games[-1].game if games and len(rows) > limit else None)
+class Past:
+    def __init__(self, finished: Finished, zone: tzinfo | None, titles: Mapping[str, str]) -> None:
+        self._finished, self._db, self._zone, self._titles = finished, finished.db, zone, titles
+
+    def page(self, before: int | None, limit: int) -> Page:
+        before = PAST_THE_LAST if before is None else before
+        query = f"{SELECT} WHERE game < ? ORDER BY game DESC LIMIT ?"
+        rows = self._db.execute(query, (before, limit + 1)).fetchall()
+        oldest = rows[limit - 1][0] if len(rows) > limit else None
+        changed = changes.of_games(self._db, oldest or 0, before, self._zone)
+        games = [self._summary(*game, changed) for game in self._finished.read(rows[:limit], read_outcome)]
+        shown = {game.game for game in games}
+        unfinished = [change for change in reversed(changed) if change.game not in shown]
+        return Page(games, oldest, unfinished, self._finished.notices)
+
+    def game(self, game: int) -> Game:
+        ended_at, outcome, moves = self._finished.whole(game)
+        summary = self._summary(
+            game, ended_at, outcome, changes.of_games(self._db, game, game + 1, self._zone)
+        )
+        # A farm has no step of its own: it shows as the kept dice of the throw that follows.
+        steps = [_step(move, summary.players) for move in moves if move.kind != "farm"]
+        return Game(summary, steps, self._finished.notices)
+
+    def transcript(self, game: int) -> str:
+        """The text that `dicecup score` referees to the same game, with the calls as comments."""
+        _, outcome, moves = self._finished.whole(game)
+        names = names_of(self._db, outcome.players)
+        lines = [] if outcome.kind == FIRST_KIND else [f"game: {outcome.kind}"]
+        lines.append(f"players: {write_names(tuple(names[: outcome.starters]))}")
+        if outcome.first is not None:
+            lines.append(f"first: {write_name(names[outcome.first])}")
+        if str(outcome.house):
+            lines.append(f"house: {outcome.house}")
+        lines.append("")
+        # A toss is left out if somebody else came out all the same.
+        lines += [_line(move, names) for move in moves if move.kind != "toss" or outcome.first is None]
+        return "\n".join(lines) + "\n"
+
+    def _summary(self, game: int, ended_at: float, outcome: Outcome, changed: list[Change]) -> Summary:
+        names = names_of(self._db, outcome.players)
+        return Summary(
+            game=game,
+            ended=local_time(ended_at, self._zone),
+            players=names,
+            out=[names[place] for place in outcome.out],
+            horses=[names[place] for place in outcome.horses],
+            buys=[Buy(names[place], for_whom, why) for place, for_whom, why in outcome.buys],
+            loser=names[outcome.loser],
+            house=outcome.house,
+            kind=outcome.kind,
+            title=self._titles.get(outcome.kind, outcome.kind),
+            marks=[names[place] for place in outcome.marks],
+            words=words.purchases(outcome, names),
+            changes=[change for change in changed if change.game == game],
+        )
 
 
-def whole_game(db: sqlite3.Connection, game: int, zone: tzinfo | None) -> Game:
-    ended_at, outcome, moves, names = _load(db, game)
-    steps = [step for move in moves if (step := _step(move, names))]
-    return Game(_summary(game, ended_at, outcome, names, zone), steps)
+def _line(move: Move, names: list[str]) -> str:
+    action = move.action(names)
+    line = write_action(action)
+    if isinstance(action, InTurn):
+        line = f"{write_name(names[move.up])}: {line}"
+    return f"{line:<24}  # {move.calls.format(*names)}" if move.calls else line
 
 
-def transcript(db: sqlite3.Connection, game: int) -> str:
-    _, outcome, moves, names = _load(db, game)
-    written = [write_name(name) for name in names]
-    actions = (parse_action(move.line.format(*written)) for move in moves)
-    first = None if outcome.first is None else names[outcome.first]
-    return rules.write_transcript(names[: outcome.starters], first, outcome.house, actions)
-
-
-def _load(db: sqlite3.Connection, game: int) -> tuple[float, Outcome, tuple[Move, ...], list[str]]:
-    row = db.execute("SELECT ended_at, outcome, moves FROM results WHERE game = ?", (game,)).fetchone()
-    if row is None:
-        raise BadInputError(f"No finished game has the number {game}. Choose one from the history.")
-    outcome = read_outcome(row[1])
-    return row[0], outcome, read_moves(row[2]), names_of(db, outcome.players)
-
-
-def _summary(game: int, ended_at: float, outcome: Outcome, names: list[str], zone: tzinfo | None) -> Summary:
-    return Summary(
-        game=game,
-        ended=datetime.fromtimestamp(ended_at).astimezone(zone).isoformat(timespec="seconds"),
-        players=names,
-        out=[names[place] for place in outcome.out],
-        horses=[names[place] for place in outcome.horses],
-        buys=[Buy(names[place], for_whom, why) for place, for_whom, why in outcome.buys],
-        loser=names[outcome.loser],
-        house=outcome.house,
+def _step(move: Move, names: list[str]) -> Step:
+    kind = _STEP_KINDS.get(move.kind, "other")
+    thrown = kind in ("throw", "foul")
+    blanks = [f"{{{place}}}" for place in range(len(names))]
+    return Step(
+        player=names[move.players[0] if move.players and move.kind != "seats" else move.up],
+        kind=kind,
+        kept=move.farm if thrown else (),
+        thrown=move.faces if kind == "throw" else (),
+        text=write_action(move.action(blanks)).format(*names),
+        calls=move.calls.format(*names),
+        picture=move.picture if thrown else None,
+        words=words.move(move, names),
     )
-
-
-def _step(move: Move, names: list[str]) -> Step | None:
-    """A farm has no step of its own: it shows as the kept dice of the throw that follows."""
-    player, text, calls = names[move.up], move.line.format(*names), move.calls.format(*names)
-    match parse_action(move.line):
-        case rules.Farm():
-            return None
-        case rules.Throw(faces):
-            return Step(player, "throw", move.farm, faces, text, calls, move.picture)
-        case rules.Foul():
-            return Step(player, "foul", move.farm, (), text, calls, move.picture)
-        case rules.Stand():
-            return Step(player, "stand", (), (), text, calls, None)
-        case rules.Skip():
-            return Step(player, "skip", (), (), text, calls, None)
-        case rules.Join(blank) | rules.Leave(blank) | rules.Concede(blank):
-            player = blank.format(*names)
-    return Step(player, "other", (), (), text, calls, None)

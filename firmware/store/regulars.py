@@ -1,18 +1,21 @@
-"""The players whom the bar knows by name: what they are called, and their drink chips."""
+"""The players whom the bar knows by name."""
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Sequence
 from itertools import count
 
 from msgspec import Struct
 
 from firmware.errors import BadInputError
-from firmware.table.players import HOUSE, find_player, name_of
-from rules import MalformedError
+from firmware.store import audit, chips
+from firmware.table.players import HOUSE, Regulars, find_player, name_of
+from rules.errors import MalformedError
 from rules.names import clean_name, name_key
 
-MAX_CHIPS = 999
+# Python folds only the names that are not ASCII, since SQLite is far quicker at the rest.
+MATCHES = "instr(iif(length(name) = length(CAST(name AS BLOB)), lower(name), folded(name)), :search)"
 
 
 class Regular(Struct, frozen=True):
@@ -20,6 +23,18 @@ class Regular(Struct, frozen=True):
     name: str
     games: int
     chips: int
+
+
+class Page(Struct, frozen=True):
+    """Some of the `total` who match. `next` is the offset of the next page; None on the last."""
+
+    regulars: list[Regular]
+    total: int
+    next: int | None
+
+
+def all_names(db: sqlite3.Connection) -> dict[int, str | None]:
+    return dict(db.execute("SELECT id, name FROM players"))
 
 
 def names_of(db: sqlite3.Connection, players: Sequence[int]) -> list[str]:
@@ -33,42 +48,76 @@ def names_of(db: sqlite3.Connection, players: Sequence[int]) -> list[str]:
 
 
 def recent(db: sqlite3.Connection, limit: int) -> list[Regular]:
+    return page(db, "", 0, limit).regulars
+
+
+def page(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Page:
+    """Those whose name holds the `search`, whatever its case and accents. The most recently seen first."""
+    matching = f"name IS NOT NULL AND {MATCHES}" if search else "name IS NOT NULL"
+    given = {"search": searchable(db, search), "offset": offset, "limit": limit}
     rows = db.execute(
-        """SELECT id, name, coalesce(games, 0), chips FROM players LEFT JOIN tallies ON player = id
-        WHERE name IS NOT NULL ORDER BY last_game DESC NULLS LAST, id DESC LIMIT ?""",
-        (limit,),
+        f"""SELECT id, name, coalesce(games, 0), chips FROM players LEFT JOIN tallies ON player = id
+        WHERE {matching} ORDER BY last_game DESC NULLS LAST, id DESC LIMIT :limit OFFSET :offset""",
+        given,
+    ).fetchall()
+    total = offset + len(rows)
+    if len(rows) in (0, limit):
+        (total,) = db.execute(f"SELECT count(*) FROM players WHERE {matching}", given).fetchone()
+    return Page(
+        [Regular(*row) for row in rows], total, offset + limit if 0 < offset + limit < total else None
     )
-    return [Regular(*row) for row in rows]
+
+
+def searchable(db: sqlite3.Connection, search: str) -> str:
+    """Readies the connection for `MATCHES`, and gives the search as that wants it."""
+    db.create_function("folded", 1, _folded, deterministic=True)
+    return _folded(" ".join(search.split()))
 
 
 def called(db: sqlite3.Connection, name: str) -> int | None:
-    return find_player(name, dict(db.execute("SELECT id, name FROM players")))
+    return find_player(name, all_names(db))
 
 
-def rename(db: sqlite3.Connection, player: int, text: str) -> None:
+def require_regular(player: int, known: Regulars) -> None:
+    if known.get(player) is None:
+        raise BadInputError("There is no such regular. Choose one from the list.")
+
+
+def checked_name(player: int, text: str, known: Regulars) -> str:
+    """The text as a name that this regular may take."""
     try:
         name = clean_name(text)
     except MalformedError as error:
         raise BadInputError(str(error)) from None
-    other = called(db, name)
+    other = find_player(name, known)
     if other is not None and other <= HOUSE:
         raise BadInputError(f"{name} is what the table calls a seat, not a regular. Choose another name.")
     if other not in (None, player):
         raise BadInputError(f"Another regular is called {name}. Add an initial.")
-    _update(db, "name = ?", name, player)
+    require_regular(player, known)
+    return name
 
 
-def forget(db: sqlite3.Connection, player: int) -> None:
-    _update(db, "name = ?, chips = 0", None, player)
+def unclaimed(name: str, player: int, known: Regulars) -> str:
+    """The name, with a number after it if another regular has it."""
+    names = (f"{name[:36]} {number}" if number > 1 else name for number in count(1))
+    return next(name for name in names if find_player(name, known) in (None, player))
 
 
-def set_chips(db: sqlite3.Connection, player: int, chips: int) -> None:
-    if not 0 <= chips <= MAX_CHIPS:
-        raise BadInputError(f"A player holds 0 to {MAX_CHIPS} drink chips, not {chips}.")
-    _update(db, "chips = ?", chips, player)
+def set_name(db: sqlite3.Connection, player: int, name: str | None, at: float) -> None:
+    """Enrols, renames or, with no name, forgets. Forgetting erases their earlier names too."""
+    (old,) = db.execute("SELECT name FROM players WHERE id = ?", (player,)).fetchone() or (None,)
+    db.execute(
+        "INSERT INTO players (id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name",
+        (player, name),
+    )
+    if old and name is None:
+        chips.close_account(db, player, at)
+        db.execute("UPDATE changes SET was = NULL WHERE game = 0 AND subject = ?", (player,))
+    elif old and old != name:
+        audit.note(db, at, "regular_renamed", was=old, subject=player)
 
 
-def _update(db: sqlite3.Connection, assignment: str, value: object, player: int) -> None:
-    query = f"UPDATE players SET {assignment} WHERE id = ? AND name IS NOT NULL"
-    if not db.execute(query, (value, player)).rowcount:
-        raise BadInputError("There is no such regular. Choose one from the list.")
+def _folded(text: str | None) -> str:
+    letters = unicodedata.normalize("NFKD", text or "").casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

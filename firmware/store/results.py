@@ -1,42 +1,84 @@
 """Finished games as they were called, stored so that a later change to the rules cannot rewrite them.
 
-Nothing here holds a name. A player is a place in `Outcome.players`, written `{0}`, `{1}` ... in text, so
-renaming or forgetting a regular changes one row.
+Nothing here holds a name. A player is a place in `players`, written `{0}`, `{1}` ... in text, so renaming or
+forgetting a regular changes one row.
 """
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import cast
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
-import rules
-from firmware.table.record import Result
+from firmware.table.results import Move, MoveKind, Result
+from rules import actions
 from rules.dice import Faces
-from rules.notation import write_action
-from rules.transcript import calls_of
+from rules.errors import RulesError
+from rules.house import House
+from rules.notation import parse_action
 
-SCHEMA = """
-CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT, chips INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE results (
-    game INTEGER PRIMARY KEY,
-    ended_at REAL NOT NULL,
-    outcome TEXT NOT NULL,
-    moves TEXT NOT NULL
-);
-CREATE INDEX results_by_time ON results (ended_at);
-CREATE TABLE tallies (
-    player INTEGER PRIMARY KEY,
-    games INTEGER NOT NULL,
-    lost INTEGER NOT NULL,
-    five_aces INTEGER NOT NULL,
-    last_game INTEGER NOT NULL
-);
-"""
+# Format 1 knew one game, and did not name it.
+FIRST_KIND = "bar-dice"
+FIVE_ACES = "five aces"
+
+# What reading a stored value raises if it is garbled.
+GARBLED = (msgspec.DecodeError, RulesError, ValueError, TypeError, LookupError, AttributeError)
 
 
-class Move(Struct, frozen=True, array_like=True):
-    """One action, as a line of a transcript, made while `up` had the dice and `farm` was set aside."""
+class Verdict(Struct, frozen=True, kw_only=True):
+    """Who played and who bought: all that a report needs of an `Outcome`, and quicker to read."""
+
+    kind: str = FIRST_KIND
+    players: tuple[int, ...]
+    out: tuple[int, ...]
+    left: tuple[int, ...]
+    buys: tuple[tuple[int, str, str], ...]
+    loser: int
+    one_drink: bool = False
+
+    def __post_init__(self) -> None:
+        buyers = [place for place, _, _ in self.buys]
+        self._require_places(*self.out, *self.left, *buyers)
+        if self.loser not in buyers or self.loser in self.out:
+            raise ValueError("its loser does not buy")
+
+    def stayed(self) -> Sequence[int]:
+        """The places of those who saw the game through or got out."""
+        places = range(len(self.players))
+        return [at for at in places if at in self.out or at not in self.left] if self.left else places
+
+    def _require_places(self, *places: int) -> None:
+        if not 0 <= min(places) <= max(places) < len(self.players):
+            raise ValueError("it names a player who did not play")
+
+
+class Outcome(Verdict, frozen=True, kw_only=True):
+    """A `Result` without its moves."""
+
+    starters: int
+    first: int | None
+    house: House
+    turns: tuple[tuple[int, str, int], ...]
+    horses: tuple[int, ...]
+    marks: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        turns = (place for place, _, _ in self.turns)
+        self._require_places(self.starters - 1, self.first or 0, *self.horses, *self.marks, *turns)
+
+    def five_aces(self, place: int) -> int:
+        return sum(player == place and hand == FIVE_ACES for player, hand, _ in self.turns)
+
+    def scores(self) -> list[tuple[int, int, int]]:
+        """Id, games lost and five aces thrown, for each player who stayed."""
+        return [(self.players[at], int(at == self.loser), self.five_aces(at)) for at in self.stayed()]
+
+
+class _Line(Struct, frozen=True, array_like=True):
+    """A move in format 1, as a line of a transcript."""
 
     up: int
     line: str
@@ -45,50 +87,48 @@ class Move(Struct, frozen=True, array_like=True):
     picture: int | None
 
 
-class Outcome(Struct, frozen=True):
-    """`players` are ids, of whom the first `starters` sat down at the start. Other players are places."""
-
-    players: tuple[int, ...]
-    starters: int
-    first: int | None
-    house: rules.House
-    turns: tuple[tuple[int, str, int], ...]
-    out: tuple[int, ...]
-    left: tuple[int, ...]
-    horses: tuple[int, ...]
-    buys: tuple[tuple[int, str, str], ...]
-    loser: int
-
-    def five_aces(self, place: int) -> int:
-        return sum(player == place and hand == rules.FIVE_ACES.code for player, hand, _ in self.turns)
-
-    def scores(self) -> list[tuple[int, int, int]]:
-        """Id, games lost and five aces thrown, for each player who saw the game through or got out."""
-        return [
-            (player, int(place == self.loser), self.five_aces(place))
-            for place, player in enumerate(self.players)
-            if place in self.out or place not in self.left
-        ]
-
-
+read_verdict = msgspec.json.Decoder(Verdict).decode
 read_outcome = msgspec.json.Decoder(Outcome).decode
-read_moves = msgspec.json.Decoder(tuple[Move, ...]).decode
+_read_moves = msgspec.json.Decoder(tuple[Move, ...]).decode
+_read_lines = msgspec.json.Decoder(tuple[_Line, ...]).decode
+
+
+def outcome_of(result: Result) -> Outcome:
+    return msgspec.convert(result, Outcome, from_attributes=True)
+
+
+def read_moves(stored: bytes, outcome: Outcome) -> tuple[Move, ...]:
+    if stored.startswith(b"[["):
+        moves = tuple(_as_values(_read_lines(stored), tossing=outcome.first is None))
+    else:
+        moves = _read_moves(stored)
+    places = [str(place) for place in range(len(outcome.players))]
+    for move in moves:
+        move.action(places), move.calls.format(*places)
+        if not 0 <= move.up < len(places) or not all(1 <= face <= 6 for face in move.faces + move.farm):
+            raise ValueError("it holds a move that nobody could make")
+    if not moves:
+        raise ValueError("it holds no moves")
+    return moves
 
 
 def record(db: sqlite3.Connection, game: int, ended_at: float, result: Result) -> None:
     """Stores a finished game in place of any earlier result of it, within the caller's transaction."""
-    outcome, moves = _refereed(result)
+    outcome = outcome_of(result)
     withdraw(db, game)
-    row = game, ended_at, msgspec.json.encode(outcome).decode(), msgspec.json.encode(moves).decode()
-    db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
+    stored = (msgspec.json.encode(part).decode() for part in (outcome, result.moves))
+    db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (game, ended_at, *stored))
     tally(db, game, outcome, +1)
 
 
 def withdraw(db: sqlite3.Connection, game: int) -> None:
     """Takes back the result, if there is one, of a game that an undo or a correction has reopened."""
-    if row := db.execute("SELECT outcome FROM results WHERE game = ?", (game,)).fetchone():
-        tally(db, game, read_outcome(row[0]), -1)
-        db.execute("DELETE FROM results WHERE game = ?", (game,))
+    deleted = db.execute("DELETE FROM results WHERE game = ? RETURNING CAST(outcome AS BLOB)", (game,))
+    for (stored,) in deleted.fetchall():
+        try:
+            tally(db, game, read_outcome(stored), -1)
+        except GARBLED:
+            _tally_afresh(db)
 
 
 def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> None:
@@ -101,52 +141,36 @@ def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> Non
     )
 
 
-def _refereed(result: Result) -> tuple[Outcome, list[Move]]:
-    players, first, house, actions = result.players, result.first, result.house, result.actions
-    newcomers = _newcomers(action for action, _ in actions)
-    starters = [name for name in players if name not in newcomers]
-    blanks = {name: f"{{{place}}}" for place, name in enumerate(starters + newcomers)}
-    places = {blank: place for place, blank in enumerate(blanks.values())}
-    state = rules.start([blanks[name] for name in starters], None if first is None else blanks[first], house)
-    moves = []
-    for named, picture in actions:
-        action, up, farm = _renamed(named, blanks), state.up or "", state.turn.farm
-        state, events = rules.play(state, action)
-        moves.append(Move(places[up], write_action(action), farm, calls_of(events), picture))
-    if state.loser is None:
-        raise ValueError("Only a finished game has a result.")
-    outcome = Outcome(
-        players=tuple(players[name] for name in blanks),
-        starters=len(starters),
-        first=None if first is None else places[blanks[first]],
-        house=house,
-        turns=tuple((places[turn.player], turn.hand.code, turn.shakes) for turn in state.turns),
-        out=tuple(places[player] for player in state.out),
-        left=tuple(places[player] for player in state.left),
-        horses=tuple(places[player] for player in state.horses),
-        buys=tuple((places[buy.buyer], buy.for_whom, buy.why) for buy in state.buys),
-        loser=places[state.loser],
-    )
-    return outcome, moves
+def _tally_afresh(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM tallies")
+    for game, stored in db.execute("SELECT game, CAST(outcome AS BLOB) FROM results"):
+        with suppress(*GARBLED):
+            tally(db, game, read_outcome(stored), +1)
 
 
-def _newcomers(actions: Iterable[rules.Action]) -> list[str]:
-    """In the order that they joined. One who left first has only come back."""
-    left, joined = set(), []
-    for action in actions:
-        if isinstance(action, rules.Leave):
-            left.add(action.player)
-        elif isinstance(action, rules.Join) and action.player not in left:
-            joined.append(action.player)
-    return joined
+def _as_values(lines: Sequence[_Line], *, tossing: bool) -> Iterator[Move]:
+    for move in map(_from_line, lines):
+        tossing &= move.kind != "throw" or len(move.faces) == 1
+        yield structs.replace(move, kind="toss") if tossing and move.kind == "throw" else move
 
 
-def _renamed(action: rules.Action, names: Mapping[str, str]) -> rules.Action:
+def _from_line(line: _Line) -> Move:
+    action = parse_action(line.line)
+    named: Sequence[str] = ()
     match action:
-        case rules.Join(player, after):
-            return rules.Join(names[player], names[after])
-        case rules.Leave(player) | rules.Concede(player):
-            return type(action)(names[player])
-        case rules.Seats(players):
-            return rules.Seats(tuple(names[player] for player in players))
-    return action
+        case actions.Join(player, after):
+            named = player, after
+        case actions.Leave(player) | actions.Concede(player):
+            named = (player,)
+        case actions.Seats(players):
+            named = players
+    return Move(
+        kind=cast(MoveKind, type(action).__name__.lower()),
+        up=line.up,
+        faces=action.faces if isinstance(action, actions.Throw | actions.Farm) else (),
+        farm=line.farm,
+        foul=action.code if isinstance(action, actions.Foul) else None,
+        players=tuple(int(blank.strip("{}")) for blank in named),
+        calls=line.calls,
+        picture=line.picture,
+    )

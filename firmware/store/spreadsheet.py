@@ -1,53 +1,95 @@
-"""History as CSV: a row for each player of each game."""
+"""The history and the report as CSV."""
 
 import csv
 import io
-import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 
+from msgspec import structs
+
+from firmware.store.finished import SELECT, Finished
+from firmware.store.nights import local_time, night_of
 from firmware.store.regulars import names_of
+from firmware.store.report import Bought, Report
 from firmware.store.results import Outcome, read_outcome
-from firmware.store.standings import night_of
 
-COLUMNS = ("game", "night", "ended", "player", "result", "out", "horses", "five_aces", "house_rules")
+COLUMNS = (
+    *("game", "night", "ended", "player", "result", "out", "horses", "five_aces", "house_rules"),
+    *("kind", "bought", "note"),
+)
+REPORT_COLUMNS = ("row", "first", "last", "player", *Bought.__struct_fields__, "at", "game", "chips", "note")
 
 # Without it Excel takes the file for the system's code page and mangles accents.
 _BOM = "\ufeff"
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 _GAMES_A_CHUNK = 200
 
+Cells = dict[str, object]
+
 
 def header() -> str:
-    return _BOM + _written([COLUMNS])
+    return _header(COLUMNS)
 
 
-def chunk(db: sqlite3.Connection, after: int, zone: tzinfo | None) -> tuple[str, int]:
-    """The rows of some games after that one, and the last game among them. No text at the end."""
-    games = db.execute(
-        "SELECT game, ended_at, outcome FROM results WHERE game > ? ORDER BY game LIMIT ?",
-        (after, _GAMES_A_CHUNK),
-    ).fetchall()
-    rows = (row for game, at, outcome in games for row in _rows(db, game, at, read_outcome(outcome), zone))
-    return _written(rows), games[-1][0] if games else after
+def chunk(finished: Finished, after: int, zone: tzinfo | None) -> tuple[str, int]:
+    """A row for each player of some games after that one, and the last of them. No text at the end."""
+    query = f"{SELECT} WHERE game > ? ORDER BY game LIMIT ?"
+    stored = finished.db.execute(query, (after, _GAMES_A_CHUNK)).fetchall()
+    games = {game: (at, outcome) for game, at, outcome in finished.read(stored, read_outcome)}
+    rows: list[Cells] = []
+    for game, *_ in stored:
+        if game in games:
+            note = "Worked out again from its throws." if game in finished.garbled else ""
+            rows += ({"game": game, "note": note, **row} for row in _players(finished, *games[game], zone))
+        else:
+            rows.append({"game": game, "result": "unreadable", "note": "Its stored result is garbled."})
+    return _written(COLUMNS, rows), stored[-1][0] if stored else after
 
 
-def _rows(
-    db: sqlite3.Connection, game: int, ended_at: float, outcome: Outcome, zone: tzinfo | None
-) -> Iterator[tuple[object, ...]]:
-    ended = f"{datetime.fromtimestamp(ended_at, zone):%Y-%m-%d %H:%M:%S}"
-    for place, name in enumerate(names_of(db, outcome.players)):
-        yield (
-            game,
-            night_of(ended_at, zone).isoformat(),
-            ended,
-            f"'{name}" if name.startswith(_FORMULA_STARTS) else name,
-            _result(outcome, place),
-            outcome.out.index(place) + 1 if place in outcome.out else "",
-            outcome.horses.count(place),
-            outcome.five_aces(place),
-            str(outcome.house),
-        )
+def of_report(report: Report) -> str:
+    nights = {"first": report.first.isoformat(), "last": report.last.isoformat()}
+    return _header(REPORT_COLUMNS) + _written(REPORT_COLUMNS, (nights | row for row in _report_rows(report)))
+
+
+def _report_rows(report: Report) -> Iterator[Cells]:
+    yield {"row": "total", **structs.asdict(report.total)}
+    yield {"row": "house", **structs.asdict(report.house)}
+    for title, games in report.played.items():
+        yield {"row": "played", "games": games, "note": title}
+    for buyer in report.players:
+        yield {"row": "player", **structs.asdict(buyer), "player": buyer.name}
+    for change in report.changes:
+        note = f"{change.words} {change.before}".strip()
+        yield {"row": change.what, "at": _clock(change.at), "game": change.game or "", "note": note}
+    for line in report.chips:
+        yield {
+            "row": "chip",
+            "player": line.name,
+            "at": _clock(line.at),
+            "chips": line.change,
+            "note": line.why,
+        }
+    for notice in report.notices:
+        yield {"row": "notice", "note": notice}
+
+
+def _players(finished: Finished, ended_at: float, outcome: Outcome, zone: tzinfo | None) -> Iterator[Cells]:
+    night, ended = night_of(ended_at, zone).isoformat(), _clock(local_time(ended_at, zone))
+    horses, bought = Counter(outcome.horses), "drink" if outcome.one_drink else "round"
+    for place, name in enumerate(names_of(finished.db, outcome.players)):
+        yield {
+            "night": night,
+            "ended": ended,
+            "player": name,
+            "result": _result(outcome, place),
+            "out": outcome.out.index(place) + 1 if place in outcome.out else "",
+            "horses": horses[place],
+            "five_aces": outcome.five_aces(place),
+            "house_rules": str(outcome.house),
+            "kind": outcome.kind,
+            "bought": bought if place == outcome.loser else "",
+        }
 
 
 def _result(outcome: Outcome, place: int) -> str:
@@ -58,7 +100,20 @@ def _result(outcome: Outcome, place: int) -> str:
     return "left" if place in outcome.left else "survived"
 
 
-def _written(rows: Iterable[Iterable[object]]) -> str:
+def _clock(local: str | None) -> str:
+    return (local or "")[:19].replace("T", " ")
+
+
+def _header(columns: tuple[str, ...]) -> str:
+    return _BOM + _written(columns, [dict(zip(columns, columns, strict=True))])
+
+
+def _written(columns: tuple[str, ...], rows: Iterable[Cells]) -> str:
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    cells = ([_as_text(row.get(column, "")) for column in columns] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
     return text.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

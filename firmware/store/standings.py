@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections import Counter
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, tzinfo
 
 from msgspec import Struct
 
-from firmware.store.regulars import names_of
+from firmware.store.finished import Finished
+from firmware.store.nights import span_of
+from firmware.store.regulars import MATCHES, names_of, searchable
 from firmware.store.results import read_outcome
 from firmware.table.players import HOUSE
-
-NIGHT_ENDS = time(6)
 
 
 class Standing(Struct, frozen=True):
@@ -23,42 +23,49 @@ class Standing(Struct, frozen=True):
 
 
 class Standings(Struct, frozen=True):
-    """Best record first. `night` is the date of its evening, or empty for all time."""
+    """Best record first. `night` is the date of its evening, or empty for all time.
+
+    The rows are some of `players` in all. `next` is the offset of the next page; None on the last.
+    """
 
     night: str
     games: int
     rows: list[Standing]
+    players: int
+    next: int | None = None
+    notices: list[str] = []
 
 
-def night_of(moment: float, zone: tzinfo | None) -> date:
-    """Until 6 a.m. on the bar's clock it is still last night."""
-    local = datetime.fromtimestamp(moment, zone)
-    return local.date() - timedelta(days=local.time() < NIGHT_ENDS)
-
-
-def for_night(db: sqlite3.Connection, night: date, zone: tzinfo | None) -> Standings:
-    span = [datetime.combine(night + timedelta(days), NIGHT_ENDS, zone).timestamp() for days in (0, 1)]
-    rows = db.execute("SELECT outcome FROM results WHERE ended_at >= ? AND ended_at < ?", span).fetchall()
+def for_night(finished: Finished, night: date, zone: tzinfo | None) -> Standings:
+    outcomes = finished.between(*span_of(night, night, zone), read_outcome)
     games, losses, five_aces = Counter[int](), Counter[int](), Counter[int]()
-    for (outcome,) in rows:
-        for player, lost, aces in read_outcome(outcome).scores():
+    for outcome in outcomes:
+        for player, lost, aces in outcome.scores():
             games[player] += 1
             losses[player] += lost
             five_aces[player] += aces
-    totals = [(player, games[player], losses[player], five_aces[player]) for player in games]
-    return Standings(night.isoformat(), len(rows), _ranked(db, totals))
+    rows = _ranked(
+        finished.db, [(player, games[player], losses[player], five_aces[player]) for player in games]
+    )
+    return Standings(night.isoformat(), len(outcomes), rows, len(rows), notices=finished.notices)
 
 
-def for_regulars(db: sqlite3.Connection, limit: int) -> Standings:
-    """Of those who have played most. The unnamed are left out, since they differ from night to night."""
+def for_regulars(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Standings:
+    """Paged by games played, most first. The unnamed are left out, since they differ from night to night."""
+    who = f"name IS NOT NULL AND {MATCHES}" if search else f"name IS NOT NULL OR player = {HOUSE}"
+    matching = f"FROM tallies LEFT JOIN players ON id = player WHERE games > 0 AND ({who})"
+    given = {"search": searchable(db, search), "offset": offset, "limit": limit}
     totals = db.execute(
-        """SELECT player, games, lost, five_aces FROM tallies LEFT JOIN players ON id = player
-        WHERE games > 0 AND (name IS NOT NULL OR player = ?) ORDER BY games DESC, player LIMIT ?""",
-        (HOUSE, limit),
+        f"""SELECT player, games, lost, five_aces {matching}
+        ORDER BY games DESC, player LIMIT :limit OFFSET :offset""",
+        given,
     ).fetchall()
+    (players,) = db.execute(f"SELECT count(*) {matching}", given).fetchone()
     # Every game has one loser, and counting the results would take longer as they pile up.
     (games,) = db.execute("SELECT coalesce(sum(lost), 0) FROM tallies").fetchone()
-    return Standings("", games, _ranked(db, totals))
+    return Standings(
+        "", games, _ranked(db, totals), players, offset + limit if offset + limit < players else None
+    )
 
 
 def _ranked(db: sqlite3.Connection, totals: list[tuple[int, int, int, int]]) -> list[Standing]:

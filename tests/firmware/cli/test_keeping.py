@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from firmware.engine import Engine
 from firmware.home import Home
 from firmware.lock import holding
 from firmware.settings import SettingsFile, read_settings
+from firmware.settings.transfer import export_settings
 from firmware.table.commands import Start, TapIn, Undo
 
 
@@ -67,6 +69,46 @@ def test_the_technician_resets_the_pin_of_a_running_table(dicecup, home):
     assert "scrypt" not in dicecup("settings", "get") + dicecup("settings", "get", "--json")
     dicecup("settings", "reset-pin")
     assert (file.refresh(), file.current.owner.has_pin) == (True, False)
+
+
+def test_settings_go_to_another_table_without_names_or_pins(dicecup, home, tmp_path):
+    other = SettingsFile(Home(tmp_path / "other"))
+    other.update(
+        {"bar.name": "Ole's", "unit.name": "No. 7", "house.farm": "free", "play.hidden_games": "ship"}
+    )
+    other.set_pin("2580")
+    other.set_staff_pin("1111")
+    carried = tmp_path / "house.toml"
+    export_settings(Home(tmp_path / "other"), carried)
+    assert not re.search(r"Ole|No\. 7|scrypt", carried.read_text())
+    dicecup("settings", "set", "bar.name=The Spot", "sound.volume=5")
+
+    assert dicecup("settings", "import", carried).splitlines() == [
+        'house.farm: "locked" -> "free"',
+        'play.hidden_games: [] -> ["ship"]',
+        "sound.volume: 5 -> 80",
+    ]
+    assert "Nothing changed" in dicecup("settings", "import", tmp_path / "other" / "settings.toml")
+    assert (read_settings(home).bar.name, read_settings(home).owner.has_pin) == ("The Spot", False)
+    assert "dicecup-settings-" in dicecup("settings", "export", tmp_path)
+    assert "not an export" in dicecup("settings", "export", home.settings, status=2)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text.replace("volume = 80", "volume = 800"), "house.toml: sound.volume cannot be"),
+        (lambda text: text.replace("lamp_pin = 25", "lamp_pin = 17"), "both 17"),
+        (lambda text: text[: text.index("[sound]")], "cut short"),
+        (lambda text: "version = 2", "no setting to import"),
+    ],
+)
+def test_an_import_with_one_mistake_changes_nothing(dicecup, home, tmp_path, spoil, message):
+    carried = tmp_path / "house.toml"
+    dicecup("settings", "export", carried)
+    carried.write_text(spoil(carried.read_text().replace('"locked"', '"free"')))
+    assert message in dicecup("settings", "import", carried, status=2)
+    assert not home.settings.exists()
 
 
 def test_history_of_a_game_played_at_the_table(dicecup, home, tmp_path):

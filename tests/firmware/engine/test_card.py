@@ -162,7 +162,7 @@ def test_a_damaged_journal_is_kept_aside_and_the_last_good_copy_is_used(home, da
     assert stored_throws(home) == [1, 2] and losers(home) == ["Ann"]
 
 
-@pytest.mark.parametrize("damage", ["overwritten", "not JSON"])
+@pytest.mark.parametrize("damage", ["overwritten", "cut short"])
 def test_with_the_copy_damaged_too_both_are_kept_and_history_starts_afresh(home, damage):
     with Engine(home) as engine:
         play_and_copy(engine)

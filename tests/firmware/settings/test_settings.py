@@ -185,6 +185,60 @@ def test_a_damaged_file_is_kept_aside_and_the_last_good_copy_used(home, damage):
     assert (home.root / "settings.toml.damaged-1").read_bytes() == damage
 
 
+def test_a_file_cut_anywhere_loses_no_setting_and_no_pin(home):
+    file = SettingsFile(home)
+    file.update({"house.farm": "free", "sound.volume": 45})
+    file.set_pin("2580")
+    good, whole = file.set_staff_pin("1111"), home.settings.read_bytes()
+    three_lines = len(b"".join(whole.splitlines(keepends=True)[:3]))
+    for length in (three_lines, whole.index(b"= 45") + 3, whole.index(b"staff_"), *range(0, len(whole), 499)):
+        home.settings.write_bytes(whole[:length])
+        with pytest.raises(BadInputError):
+            change_settings(home, {"sound.mute": True})
+        file = SettingsFile(home)
+        assert (file.current, "last good copy" in file.notice) == (good, True)
+        assert home.settings.read_bytes() == (home.root / "settings.toml.last-good").read_bytes() == whole
+
+
+@pytest.mark.parametrize("by", [SettingsFile, lambda home: change_settings(home, {"sound.mute": True})])
+@pytest.mark.parametrize("text", [None, TYPED])
+def test_a_pin_outlasts_a_file_that_is_deleted_or_written_afresh(home, text, by):
+    SettingsFile(home).set_pin("2580")
+    home.settings.write_text(text) if text else home.settings.unlink()
+    assert read_settings(home).owner.accepts("2580")
+    by(home)
+    (home.root / "settings.toml.last-good").unlink()
+    assert (read_settings(home).owner.accepts("2580"), read_settings(home).sound.volume) == (
+        True,
+        40 if text else 80,
+    )
+
+
+def test_a_pin_is_read_out_of_a_damaged_file_that_has_no_good_copy(home):
+    home.settings.write_bytes(b"[hou\0" + (FIXTURES / "settings-1.toml").read_bytes())
+    assert SettingsFile(home).current.owner.accepts("2580")
+
+
+def test_a_file_that_cannot_be_read_just_now_is_left_alone_and_nothing_is_unlocked(home):
+    whole = (FIXTURES / "settings-1.toml").read_bytes()
+    home.settings.mkdir()
+    file = SettingsFile(home)
+    assert ("cannot be read" in file.notice, file.current.owner.has_pin) == (True, True)
+    with pytest.raises(BadInputError, match="cannot be read"):
+        file.update({"sound.volume": 1})
+    home.settings.rmdir()
+    home.settings.write_bytes(whole)
+    assert (file.refresh(), file.notice, file.current.owner.accepts("2580")) == (True, "", True)
+    assert names(home) == ["settings.toml", "settings.toml.last-good"]
+
+
+def test_a_first_release_table_that_never_saved_a_setting_keeps_its_switch_in_the_cup(home):
+    home.journal.touch()
+    SettingsFile(home)
+    home.journal_marker.touch()
+    assert read_settings(home).sensor.mounting == "cup"
+
+
 def test_with_no_good_copy_the_defaults_are_used(home):
     home.settings.write_text("?")
     file = SettingsFile(home)

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from firmware.store import database, regulars, results
+from firmware.store.old_results import converted
 from firmware.table.record import Result
 from rules import House, Join
 from rules.notation import parse_action
@@ -20,7 +21,7 @@ def store(home, games):
             ids.append(last + 10 * (len(ids) + 1))
             pictured = [(action, ids[-1] + number) for number, action in enumerate(actions)]
             result = Result({name: _id(db, name) for name in names}, first, house, pictured)
-            results.record(db, ids[-1], ended_at, result)
+            results.record(db, ids[-1], ended_at, converted(result))
     return ids
 
 

@@ -11,6 +11,7 @@ from firmware.home import Home
 from firmware.settings.keys import settings_from
 from firmware.store import database, results
 from firmware.store.history import History
+from firmware.store.old_results import converted
 from firmware.table.record import Result
 from rules import score
 from tests.firmware.store.played import EVENING, lost_by, store, typed
@@ -134,7 +135,9 @@ def test_a_reopened_game_leaves_the_standings_and_is_never_counted_twice(history
     with closing(database.connect(home.journal, write=True)) as db, db:
         results.withdraw(db, first)
         results.withdraw(db, first)
-        results.record(db, second, EVENING, Result({"Ann": 1, "Bo": 2}, None, house, [(actions[0], None)]))
+        results.record(
+            db, second, EVENING, converted(Result({"Ann": 1, "Bo": 2}, None, house, [(actions[0], None)]))
+        )
     assert table(history.all_time()) == table(history.night(EVENING)) == [("Ann", 1, 0), ("Bo", 1, 1)]
 
 

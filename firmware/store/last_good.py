@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
-from firmware.files import keep_aside, last_good
+from firmware.files import aside, last_good, sync_folder
 from firmware.store.database import companions, connect, copy, is_damage
 
 # A minute between copies for each megabyte, to spare the card, but always one within a night.
@@ -17,7 +17,7 @@ _WAIT_S_PER_BYTE = 60 / 1e6
 log = logging.getLogger(__name__)
 
 
-class Spare:
+class LastGoodCopy:
     """Copying reads every row, so it also finds damage that play has not met: see `found_damage`."""
 
     def __init__(self, journal: Path) -> None:
@@ -44,19 +44,21 @@ class Spare:
             self._thread.join()
         self._stopping.clear()
 
-    def take_over(self, *, sound: bool) -> None:
-        """Keeps the journal aside and puts the copy in its place. An unsound copy is kept aside too."""
+    def take_over(self, *, sound: bool) -> bool:
+        """Keeps the journal aside and puts the copy in its place. False if the copy had to go aside too."""
         self.stop()
         self.found_damage = False
         _keep_aside(self._journal)
         if sound:
             try:
                 with closing(connect(self.path)) as db:
-                    return copy(db, self._journal)
+                    copy(db, self._journal)
+                return True
             except (BadInputError, sqlite3.Error) as error:
                 if not is_damage(error):
                     raise
-        return _keep_aside(self.path)
+        _keep_aside(self.path)
+        return False
 
     def _wait_s(self) -> float:
         try:
@@ -70,14 +72,15 @@ class Spare:
                 db.set_progress_handler(self._stopping.is_set, 100_000)
                 copy(db, self.path)
         except (BadInputError, OSError, sqlite3.Error) as error:
-            self.stale, self.found_damage = True, is_damage(error) or not self._journal.exists()
+            self.stale, self.found_damage = True, is_damage(error)
             if not self._stopping.is_set():
                 log.warning("The journal could not be copied: %s", error)
 
 
 def _keep_aside(database: Path) -> None:
-    if database.exists():
-        kept = keep_aside(database)
-        for old, new in zip(companions(database), companions(kept), strict=True):
-            if old.exists():
-                old.rename(new)
+    """With its write-ahead log, which may be all that is left of the last games."""
+    kept = aside(database)
+    for old, new in zip((database, *companions(database)), (kept, *companions(kept)), strict=True):
+        if old.exists():
+            old.rename(new)
+    sync_folder(database.parent)

@@ -1,0 +1,105 @@
+"""The audit trail: games that stopped with no loser, and finished ones that were changed.
+
+An undo that is redone leaves nothing behind. Nothing else takes a row away.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import structs
+
+from firmware.store import results
+from firmware.store.entries import is_time, time_of
+from firmware.table.entries import Redone, Row, Undone
+from firmware.table.results import Result, Unfinished
+
+# `returned` is an undo that gave a game its ending back. It is stored only for its redo to find.
+What = Literal[
+    "abandoned",
+    "replaced",
+    "resumed",
+    "undone",
+    "corrected",
+    "renamed",
+    "returned",
+    "rebuilt",
+    "regular_renamed",
+    "history_lost",
+]
+
+
+def note(
+    db: sqlite3.Connection,
+    at: float,
+    what: What,
+    game: int = 0,
+    was: object = None,
+    ended_at: object = None,
+    subject: int | None = None,
+) -> None:
+    """`subject` is the entry that an undo took back, or the regular who was renamed."""
+    db.execute(
+        "INSERT INTO changes VALUES (NULL, ?, ?, ?, CAST(? AS TEXT), ?, ?)",
+        (at, what, game, was, ended_at, subject),
+    )
+
+
+def set_ending(
+    db: sqlite3.Connection, game: int, ending: Result | Unfinished | None, at: float, cause: Sequence[Row]
+) -> None:
+    """Stores how the game stands after the entries of `cause`, and notes what that changed."""
+    undid = next((row.entry.entry for row in cause if isinstance(row.entry, Undone)), None)
+    redid = next((row.entry.entry for row in cause if isinstance(row.entry, Redone)), None)
+    query = "SELECT ended_at, CAST(outcome AS BLOB), CAST(moves AS BLOB) FROM results WHERE game = ?"
+    old = db.execute(query, (game,)).fetchone()
+    if old and isinstance(ending, Result) and _is_same(old[1], old[2], ending):
+        return
+    ended_at = old[0] if old else _date_before(db, game, ending)
+    if not db.execute("DELETE FROM changes WHERE game = ? AND subject = ?", (game, redid)).rowcount:
+        if old:
+            what: What = "undone" if undid else "renamed" if _is_renaming(old[1], ending) else "corrected"
+            note(db, at, what, game, old[1], old[0], undid)
+        if isinstance(ending, Unfinished):
+            note(db, at, ending.why, game, msgspec.json.encode(ending), subject=undid)
+        elif undid and not old:
+            stopped = _last_stop(db, game)
+            note(db, at, "resumed" if stopped else "returned", game, stopped, subject=undid)
+    if isinstance(ending, Result):
+        results.record(db, game, ended_at if is_time(ended_at) else at, ending)
+    else:
+        results.withdraw(db, game)
+
+
+def _date_before(db: sqlite3.Connection, game: int, ending: Result | Unfinished | None) -> float | None:
+    """When the game ended before, if it now ends by an entry that was there already."""
+    if not isinstance(ending, Result):
+        return None
+    entry_at = time_of(db, ending.ended_by)
+    query = "SELECT ended_at FROM changes WHERE game = ? AND ended_at >= ? ORDER BY id DESC"
+    earlier = db.execute(query, (game, entry_at)).fetchone()
+    return earlier[0] if earlier else entry_at
+
+
+def _last_stop(db: sqlite3.Connection, game: int) -> str | None:
+    last = db.execute("SELECT what, was FROM changes WHERE game = ? ORDER BY id DESC", (game,)).fetchone()
+    return last[1] if last and last[0] in ("abandoned", "replaced") else None
+
+
+def _is_same(outcome: bytes, moves: bytes, new: Result) -> bool:
+    try:
+        old = results.read_outcome(outcome)
+        return old == results.outcome_of(new) and results.read_moves(moves, old) == new.moves
+    except results.GARBLED:
+        return False
+
+
+def _is_renaming(outcome: bytes, new: Result | Unfinished | None) -> bool:
+    try:
+        old = results.read_outcome(outcome)
+    except results.GARBLED:
+        return False
+    if not isinstance(new, Result) or old.players == new.players:
+        return False
+    return results.outcome_of(structs.replace(new, players=old.players)) == old

@@ -1,0 +1,69 @@
+"""Reads every entry and result of a journal, and says what is wrong with them."""
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from firmware.errors import BadInputError
+from firmware.home import Home
+from firmware.store import audit, database, results
+from firmware.store.entries import Rebuild, read_entry, rebuilt_result
+from firmware.store.finished import Finished
+from rules.words import listed
+
+_NAMED = 5
+
+
+def check_home(home: Home) -> list[str]:
+    """As `check_journal`. A new table has no faults, and a lost journal is a `BadInputError`."""
+    database.require_not_lost(home)
+    return check_journal(home.journal) if home.journal.exists() else []
+
+
+def check_journal(path: Path) -> list[str]:
+    """A sentence for each kind of fault that play goes on with. A damaged file is a `BadInputError`."""
+    database.check(path)
+    with closing(database.connect(path)) as db:
+        try:
+            entries, garbled = _games_not_understood(db), _garbled_games(db)
+        except sqlite3.Error as error:
+            raise database.DamagedError(path, error) from None
+    faults = {"An entry cannot be understood": entries, "The stored result is garbled": garbled}
+    return [f"{fault} in {_games(games)}." for fault, games in faults.items() if games]
+
+
+def repair(db: sqlite3.Connection, rebuild: Rebuild | None) -> dict[int, bool]:
+    """Stores each garbled result anew if its entries allow. The garbled text goes to the audit trail."""
+    finished = Finished(db, rebuild)
+    for game in _garbled_games(db):
+        with suppress(BadInputError):
+            ended_at, _, _ = finished.whole(game)
+            if result := rebuilt_result(db, game, rebuild):
+                query = "SELECT CAST(outcome || char(10) || moves AS BLOB) FROM results WHERE game = ?"
+                audit.note(db, time.time(), "rebuilt", game, *db.execute(query, (game,)).fetchone())
+                results.record(db, game, ended_at, result)
+    return finished.garbled
+
+
+def _games_not_understood(db: sqlite3.Connection) -> list[int]:
+    games = set()
+    for game, body in db.execute("SELECT game, CAST(body AS BLOB) FROM entries"):
+        try:
+            read_entry(body)
+        except results.GARBLED:
+            games.add(game)
+    return sorted(games)
+
+
+def _garbled_games(db: sqlite3.Connection) -> list[int]:
+    finished = Finished(db)
+    for (game,) in db.execute("SELECT game FROM results"):
+        with suppress(BadInputError):
+            finished.whole(game)
+    return sorted(finished.garbled)
+
+
+def _games(games: list[int]) -> str:
+    more = [f"{len(games) - _NAMED} more"] if len(games) > _NAMED else []
+    return f"game{'s' * (len(games) > 1)} {listed([*map(str, games[:_NAMED]), *more])}"

@@ -1,0 +1,78 @@
+"""The owner's report on some nights. It counts rounds, never money."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date, tzinfo
+
+from msgspec import Struct
+
+from firmware.store import changes
+from firmware.store.changes import Change, ChipLine
+from firmware.store.finished import Finished
+from firmware.store.nights import span_of
+from firmware.store.regulars import names_of
+from firmware.store.results import FIVE_ACES, read_verdict
+from firmware.table.players import HOUSE
+
+
+class Bought(Struct, frozen=True):
+    """`rounds` and single `drinks` are for games lost. `bar_rounds` are five-aces rounds for the bar."""
+
+    games: int = 0
+    rounds: int = 0
+    drinks: int = 0
+    five_aces_rounds: int = 0
+    bar_rounds: int = 0
+
+
+class Buyer(Bought, frozen=True):
+    player: int = HOUSE
+    name: str = ""
+
+
+class Report(Struct, frozen=True):
+    """`first` and `last` are the dates of evenings. `house` is what fell to the bartender, playing as House.
+
+    `played` counts the games by title. `players` has those who bought most first.
+    """
+
+    first: date
+    last: date
+    total: Bought
+    house: Bought
+    played: dict[str, int]
+    players: list[Buyer]
+    changes: list[Change]
+    chips: list[ChipLine]
+    notices: list[str]
+
+
+def report(
+    finished: Finished, first: date, last: date, zone: tzinfo | None, titles: Mapping[str, str]
+) -> Report:
+    db, (start, end) = finished.db, span_of(first, last, zone)
+    verdicts = finished.between(start, end, read_verdict)
+    games = Counter([verdict.players[place] for verdict in verdicts for place in verdict.stayed()])
+    columns = rounds, drinks, five_aces, for_bar = [Counter[int]() for _ in range(4)]
+    for verdict in verdicts:
+        for place, for_whom, why in verdict.buys:
+            buyer = verdict.players[place]
+            (five_aces if why == FIVE_ACES else drinks if verdict.one_drink else rounds)[buyer] += 1
+            if for_whom == "bar":
+                for_bar[buyer] += 1
+    players = sorted({*games, *rounds, *drinks, *five_aces})
+    buyers = [
+        Buyer(games[player], rounds[player], drinks[player], five_aces[player], for_bar[player], player, name)
+        for player, name in zip(players, names_of(db, players), strict=True)
+    ]
+    return Report(
+        first=first,
+        last=last,
+        total=Bought(len(verdicts), *(column.total() for column in columns)),
+        house=Bought(games[HOUSE], *(column[HOUSE] for column in columns)),
+        played=dict(Counter([titles.get(verdict.kind, verdict.kind) for verdict in verdicts]).most_common()),
+        players=sorted(buyers, key=lambda row: (-row.rounds - row.five_aces_rounds, -row.drinks, row.name)),
+        changes=changes.between(db, start, end, zone),
+        chips=changes.chips_between(db, start, end, zone),
+        notices=finished.notices,
+    )

@@ -1,0 +1,53 @@
+"""The journal's tables, format by format."""
+
+FORMAT = 2
+
+FORMAT_1 = """
+CREATE TABLE entries (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
+CREATE INDEX entries_by_game ON entries (game);
+CREATE TABLE players (id INTEGER PRIMARY KEY, name TEXT, chips INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE results (
+    game INTEGER PRIMARY KEY,
+    ended_at REAL NOT NULL,
+    outcome TEXT NOT NULL,
+    moves TEXT NOT NULL
+);
+CREATE INDEX results_by_time ON results (ended_at);
+CREATE TABLE tallies (
+    player INTEGER PRIMARY KEY,
+    games INTEGER NOT NULL,
+    lost INTEGER NOT NULL,
+    five_aces INTEGER NOT NULL,
+    last_game INTEGER NOT NULL
+);
+PRAGMA user_version = 1;
+"""
+
+# It only adds, so a reader can lay it over a journal of format 1 as temporary tables.
+TO_FORMAT_2 = """
+CREATE TABLE {schema}.changes (
+    id INTEGER PRIMARY KEY,
+    at REAL NOT NULL,
+    what TEXT NOT NULL,
+    game INTEGER NOT NULL,
+    was TEXT,
+    ended_at REAL,
+    subject INTEGER
+);
+CREATE INDEX {schema}.changes_by_game ON changes (game);
+CREATE INDEX {schema}.changes_by_time ON changes (at);
+CREATE INDEX {schema}.changes_by_end ON changes (ended_at);
+CREATE TABLE {schema}.chips (
+    id INTEGER PRIMARY KEY,
+    player INTEGER NOT NULL,
+    at REAL,
+    change INTEGER NOT NULL,
+    balance INTEGER NOT NULL,
+    why TEXT NOT NULL
+);
+CREATE INDEX {schema}.chips_by_player ON chips (player);
+CREATE INDEX {schema}.chips_by_time ON chips (at);
+INSERT INTO chips (player, change, balance, why)
+    SELECT id, chips, chips, 'Carried over' FROM players WHERE chips;
+PRAGMA {schema}.user_version = 2;
+"""
