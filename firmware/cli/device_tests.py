@@ -13,7 +13,7 @@ from firmware.errors import BadInputError
 from firmware.home import Home
 
 if TYPE_CHECKING:
-    from firmware.doctor.patient import Patient
+    from firmware.doctor.context import Context
     from firmware.setup.station import Sample
     from hw.devices import Glow
 
@@ -25,23 +25,23 @@ GLOWS: dict["Glow", str] = {"on": "lit", "slow": "blinking slowly", "fast": "bli
 
 
 @contextmanager
-def _testing(part: str = "") -> Iterator["Patient"]:
+def _testing(part: str = "") -> Iterator["Context"]:
     """A device that does not work is a failed check, not bad input. `part` is one that must be fitted."""
-    from firmware.doctor.checkup import admitted
+    from firmware.doctor.checks import open_context
 
     try:
-        with admitted(Home.find()) as patient:
-            if part and part not in (sample := patient.station.sample(0.1)).fitted:
+        with open_context(Home.find()) as context:
+            if part and part not in (sample := context.station.sample(0.1)).fitted:
                 causes = [f"{fault.detail} {fault.cure}" for fault in sample.gpio_faults]
                 raise BadInputError(" ".join(causes) or f"No {part} is in the settings. Give it a gpio pin.")
-            yield patient
+            yield context
     except BadInputError as error:
         complain(error)
         raise typer.Exit(CHECK_FAILED) from None
 
 
-def _samples(patient: "Patient", seconds: int) -> Iterator["Sample"]:
-    return (patient.station.sample(SAMPLE_S) for _ in range(math.ceil(seconds / SAMPLE_S)))
+def _samples(context: "Context", seconds: int) -> Iterator["Sample"]:
+    return (context.station.sample(SAMPLE_S) for _ in range(math.ceil(seconds / SAMPLE_S)))
 
 
 @app.command()
@@ -54,9 +54,9 @@ def camera(
 
     from firmware.setup.meters import measure
 
-    with _testing() as patient:
-        for sample in _samples(patient, seconds):
-            picture = patient.station.picture()
+    with _testing() as context:
+        for sample in _samples(context, seconds):
+            picture = context.station.picture()
             height, width = picture.shape[:2]
             print(f"{width}x{height} at {sample.fps:.0f} a second. {measure(picture)}", flush=True)
     if save:
@@ -69,10 +69,10 @@ def camera(
 @app.command()
 def sensor(seconds: Seconds = 10) -> None:
     """Count the shake switch's edges while you shake the cup, slam it and let it rest."""
-    with _testing("sensor") as patient:
+    with _testing("sensor") as context:
         print("Shake the cup, slam it, then leave it alone.")
         counts = []
-        for sample in _samples(patient, seconds):
+        for sample in _samples(context, seconds):
             counts.append(sample.edges)
             print(f"{sample.edges:4} edges {'#' * min(sample.edges, 60)}", flush=True)
         if not any(counts):
@@ -89,12 +89,12 @@ def buttons(seconds: Seconds = 15) -> None:
     """Wait for a press of each button. The game takes no notice of them meanwhile."""
     from firmware.setup.station import Loan
 
-    with _testing("buttons") as patient:
-        pins = patient.settings.gpio
+    with _testing("buttons") as context:
+        pins = context.settings.gpio
         awaited = {name for name, pin in (("stand", pins.stand_pin), ("undo", pins.undo_pin)) if pin}
-        patient.station.borrow(Loan())
+        context.station.borrow(Loan())
         print(f"Press {' and '.join(sorted(awaited))}.", flush=True)
-        for sample in _samples(patient, seconds):
+        for sample in _samples(context, seconds):
             for button in sample.presses:
                 print(f"{button} was pressed", flush=True)
             if not (awaited := awaited - set(sample.presses)):
@@ -105,14 +105,14 @@ def buttons(seconds: Seconds = 15) -> None:
 @app.command()
 def lamp(seconds: Seconds = 2) -> None:
     """Light the lamp, blink it slowly and then fast, and put it out."""
-    with _testing("lamp") as patient:
+    with _testing("lamp") as context:
         try:
             for glow, words in GLOWS.items():
                 print(f"The lamp should be {words}.", flush=True)
-                patient.station.glow(glow)
-                list(_samples(patient, seconds))
+                context.station.glow(glow)
+                list(_samples(context, seconds))
         finally:
-            patient.station.glow("off")
+            context.station.glow("off")
     print("If it stayed dark, check the transistor and which way round the LED is.")
 
 
@@ -141,10 +141,10 @@ def sound(device: Annotated[str | None, typer.Option(help="Try this ALSA device 
 @app.command()
 def display() -> None:
     """Check that a screen is connected and that the kiosk is running on it."""
-    from firmware.doctor import fittings
-    from firmware.doctor.checkup import judge
+    from firmware.doctor import device_checks
+    from firmware.doctor.checks import run_check
 
-    with _testing() as patient:
-        if (finding := judge(fittings.display, patient)).status != "ok":
+    with _testing() as context:
+        if (finding := run_check(device_checks.display, context)).status != "ok":
             raise BadInputError(f"{finding.detail} {finding.fix}")
     print(finding.detail)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -18,6 +19,24 @@ app = typer.Typer(
 )
 for commands in (daemon, recordings, games, pictures, technician, keeping):
     app.add_typer(commands.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from firmware.version import version
+
+        print(f"dicecup {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show which build this is."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

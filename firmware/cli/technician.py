@@ -26,11 +26,11 @@ def doctor(as_json: JsonFlag = False) -> None:
     """Check the whole table, and name the cure for whatever is wrong."""
     from msgspec import structs
 
-    from firmware.doctor.checkup import admitted, examine
+    from firmware.doctor.checks import open_context, run_checks
 
     failed = False
-    with admitted(Home.find()) as patient:
-        for finding in examine(patient):
+    with open_context(Home.find()) as context:
+        for finding in run_checks(context):
             failed |= finding.status == "fail"
             if as_json:
                 print_json(structs.asdict(finding))
@@ -86,11 +86,11 @@ def bundle(
     file: Annotated[Path | None, typer.Argument(help="The zip file to write, or a folder for it.")] = None,
 ) -> None:
     """Save doctor's findings, the logs and the calibration for support, with no names or PIN."""
-    from firmware.doctor.bundle import bundle_name, save_bundle
-    from firmware.doctor.checkup import admitted
+    from firmware.doctor.checks import open_context
+    from firmware.doctor.support_bundle import bundle_name, save_bundle
 
     file = file or Path()
     target = file / bundle_name() if file.is_dir() else file
-    with admitted(Home.find()) as patient:
-        save_bundle(patient, target)
+    with open_context(Home.find()) as context:
+        save_bundle(context, target)
     print(f"Saved {typer.format_filename(target)}")

@@ -11,7 +11,7 @@ from firmware.errors import BadInputError
 from firmware.home import Home
 
 if TYPE_CHECKING:
-    from firmware.doctor.cases import Case
+    from firmware.doctor.labelled_pictures import Case
     from firmware.doctor.trial import Trial
     from firmware.setup.station import Station
     from vision import Reader
@@ -23,8 +23,8 @@ def trial(
     as_json: JsonFlag = False,
 ) -> None:
     """Measure this table's accuracy: throw, confirm each call, and get the rate."""
-    from firmware.doctor.cases import write_cases
-    from firmware.doctor.checkup import admitted
+    from firmware.doctor.checks import open_context
+    from firmware.doctor.labelled_pictures import load_rig, write_cases
     from firmware.doctor.trial import Trial
     from firmware.setup import Rigs
     from firmware.setup.station import Loan
@@ -33,10 +33,11 @@ def trial(
     home, tally = Home.find(), Trial()
     if (calibration := Rigs(home.rigs).current()) is None:
         raise BadInputError("The camera is not set up. Run `dicecup calibrate` first.")
-    with admitted(home) as patient:
-        patient.station.picture()
-        patient.station.borrow(Loan())
-        write_cases(folder, calibration.folder, _cases(tally, patient.station, Reader(patient.rig), throws))
+    with open_context(home) as context:
+        rig = context.rig or load_rig(calibration.folder)  # Which then says what is wrong with it.
+        context.station.picture()
+        context.station.borrow(Loan())
+        write_cases(folder, rig, calibration.folder, _cases(tally, context.station, Reader(rig), throws))
     result = tally.result()
     if as_json:
         print_json({**result, "folder": str(folder)})

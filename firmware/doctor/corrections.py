@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from firmware.doctor.cases import Case, load_rig, write_cases
+from firmware.doctor.labelled_pictures import Case, load_rig, write_cases
 from firmware.doctor.review import camera_throws
 from firmware.errors import BadInputError
 from firmware.home import Home
@@ -29,8 +29,8 @@ def export_corrected(home: Home, folder: Path) -> int:
             plays = camera_throws(db, read_settings(home).evidence.throws)
         except (sqlite3.Error, ValueError) as error:
             raise database.DamagedError(home.journal, error) from None
-    empty = load_rig(calibration.folder).empty
-    return write_cases(folder, calibration.folder, _corrected(reversed(plays), home.evidence, empty))
+    rig = load_rig(calibration.folder)
+    return write_cases(folder, rig, calibration.folder, _corrected(reversed(plays), home.evidence, rig.empty))
 
 
 def _corrected(plays: Iterable[Play], evidence: Path, empty: Picture) -> Iterator[Case]:

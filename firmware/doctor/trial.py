@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import get_args
 
-from firmware.doctor.cases import Case
+from firmware.doctor.labelled_pictures import Case
 from firmware.errors import BadInputError
 from firmware.throw import SeenDie
 from hw.devices import Picture

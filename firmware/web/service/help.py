@@ -7,11 +7,11 @@ from importlib import metadata
 
 from aiohttp import web
 
-from firmware.doctor.bundle import bundle_name, save_bundle
-from firmware.doctor.checkup import examine
+from firmware.doctor.checks import run_checks
+from firmware.doctor.context import Context
 from firmware.doctor.machine import Machine
-from firmware.doctor.patient import Patient
 from firmware.doctor.stick import find_stick
+from firmware.doctor.support_bundle import bundle_name, save_bundle
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.setup.lender import Lender
@@ -32,7 +32,7 @@ def _stop() -> None:
 class Help:
     def __init__(self, engine: Engine, lender: Lender, speaker: Speaker | None) -> None:
         self._engine, self._lender, self._speaker = engine, lender, speaker
-        # A checkup starts other programs, and impatient taps must not pile them up.
+        # The checks start other programs, and impatient taps must not pile them up.
         self._one_at_a_time = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
@@ -43,13 +43,13 @@ class Help:
             web.post("/api/help/bundle", self._bundle),
         ]
 
-    def _patient(self) -> Patient:
+    def _context(self) -> Context:
         engine = self._engine
-        return Patient(engine.home, engine.settings, engine.rig, self._lender, self._speaker, Machine())
+        return Context(engine.home, engine.settings, engine.rig, self._lender, self._speaker, Machine())
 
     async def _checks(self, _request: web.Request) -> web.Response:
         async with self._one_at_a_time:
-            findings = await asyncio.to_thread(list, examine(self._patient()))
+            findings = await asyncio.to_thread(list, run_checks(self._context()))
         version, learning = metadata.version("dicecup"), self._lender.learning
         return answer({"version": version, "learning": learning, "findings": findings})
 
@@ -67,5 +67,5 @@ class Help:
     async def _bundle(self, _request: web.Request) -> web.Response:
         async with self._one_at_a_time:
             target = await asyncio.to_thread(find_stick) / bundle_name()
-            await asyncio.to_thread(save_bundle, self._patient(), target)
+            await asyncio.to_thread(save_bundle, self._context(), target)
         return answer({"file": target.name})

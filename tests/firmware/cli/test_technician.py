@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from firmware.cli import device_tests, trial
 from firmware.cli.main import app
 from firmware.daemon import running
-from firmware.doctor import patient, software
+from firmware.doctor import context, software_checks
 from firmware.home import Home
 from firmware.lock import announce_port, holding
 from firmware.settings import read_settings
@@ -35,9 +35,9 @@ def lines(output):
 @pytest.fixture
 def table(monkeypatch):
     """A daemon on simulated devices, calibrated once."""
-    for module, name in ((patient, "SAMPLE_S"), (flow, "SETTLE_S"), (flow, "SHAKE_S")):
+    for module, name in ((context, "SAMPLE_S"), (flow, "SETTLE_S"), (flow, "SHAKE_S")):
         monkeypatch.setattr(module, name, 0.2)
-    monkeypatch.setattr(software, "MODULES", ("cv2",))
+    monkeypatch.setattr(software_checks, "MODULES", ("cv2",))
     home, devices = Home.find(), devices_with(SimulatedCamera(flats()[0]))
     Rigs(home.rigs).add(rig(), "set-up", flats())
     with running(home, devices, port=0) as daemon:
@@ -47,10 +47,10 @@ def table(monkeypatch):
 def meanwhile(monkeypatch, *acts):
     """Has a device test take one short sample for each act, done as the sample begins."""
 
-    def samples(patient, _seconds):
+    def samples(context, _seconds):
         for act in acts:
             act()
-            yield patient.station.sample(0.1)
+            yield context.station.sample(0.1)
 
     monkeypatch.setattr(device_tests, "_samples", samples)
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from firmware.doctor import fittings
+from firmware.doctor import device_checks
+from firmware.doctor.context import Context, rig_if_valid, settings_or_defaults
 from firmware.doctor.machine import Machine
-from firmware.doctor.patient import Patient, rig_if_sound, settings_or_defaults
 from firmware.home import Home
 from firmware.settings import SettingsFile
 from firmware.setup import Rigs
@@ -25,7 +25,7 @@ RUNNING = "LoadState=loaded\nActiveState=active\nUnitFileState=enabled\nNRestart
 
 
 class Pi(Workbench):
-    """A healthy table, for a test to make ill in one way."""
+    """A healthy table, for a test to break in one way."""
 
     def __init__(self, root):
         super().__init__()
@@ -69,12 +69,12 @@ class Pi(Workbench):
     def sample(self, seconds):
         return structs.replace(self.station.sample(seconds / 5), **self.sampled)
 
-    def patient(self):
+    def context(self):
         home = self.home
-        return Patient(home, settings_or_defaults(home), rig_if_sound(home), self, self.speaker, self.machine)
+        return Context(home, settings_or_defaults(home), rig_if_valid(home), self, self.speaker, self.machine)
 
 
 @pytest.fixture
 def pi(tmp_path, monkeypatch):
-    monkeypatch.setattr(fittings, "synthesizer", lambda _: "espeak-ng")
+    monkeypatch.setattr(device_checks, "synthesizer", lambda _: "espeak-ng")
     return Pi(tmp_path / "pi")

@@ -4,15 +4,15 @@ import zipfile
 
 import pytest
 
-from firmware.doctor.bundle import save_bundle
 from firmware.doctor.stick import find_stick
+from firmware.doctor.support_bundle import save_bundle
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.table.commands import Start
 
 
 def unpacked(pi, target):
-    save_bundle(pi.patient(), target)
+    save_bundle(pi.context(), target)
     with zipfile.ZipFile(target) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -38,7 +38,7 @@ def test_a_table_with_damaged_files_still_gives_one_and_they_leak_nothing(pi, tm
     assert b"damaged" in files["status.json"]
     assert not any(b"2468-typed" in data for data in files.values())
     with pytest.raises(BadInputError, match="already there"):
-        save_bundle(pi.patient(), tmp_path / "support.zip")
+        save_bundle(pi.context(), tmp_path / "support.zip")
 
 
 def test_only_a_mounted_folder_is_a_stick(tmp_path, monkeypatch):

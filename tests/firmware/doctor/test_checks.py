@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware.doctor.checkup import CHECKS, examine, judge
+from firmware.doctor.checks import CHECKS, run_check, run_checks
 from firmware.doctor.findings import LABELS
 from firmware.doctor.machine import run_command
 from firmware.errors import BadInputError
@@ -57,7 +57,7 @@ def failing_speaker(pi):
     pi.speaker = Mock(**{"play.side_effect": DeviceError("absent", "Error 524.", "Choose another.")})
 
 
-ILLS = [
+FAULTS = [
     (
         "imports",
         "fail",
@@ -117,17 +117,17 @@ ILLS = [
 
 
 def finding(name, pi):
-    return judge(next(check for check in CHECKS if check.__name__ == name), pi.patient())
+    return run_check(next(check for check in CHECKS if check.__name__ == name), pi.context())
 
 
 def test_a_healthy_table_passes_every_check(pi):
-    assert [each for each in examine(pi.patient()) if each.status != "ok"] == []
+    assert [each for each in run_checks(pi.context()) if each.status != "ok"] == []
 
 
 @pytest.mark.parametrize(
-    ("check", "status", "detail", "harm"), ILLS, ids=[f"{ill[0]}-{ill[2]}" for ill in ILLS]
+    ("check", "status", "detail", "harm"), FAULTS, ids=[f"{fault[0]}-{fault[2]}" for fault in FAULTS]
 )
-def test_each_ill_is_found_with_its_measurement_and_a_cure(pi, check, status, detail, harm):
+def test_each_fault_is_found_with_its_measurement_and_a_cure(pi, check, status, detail, harm):
     harm(pi)
     found = finding(check, pi)
 
@@ -135,19 +135,19 @@ def test_each_ill_is_found_with_its_measurement_and_a_cure(pi, check, status, de
     assert found.checked == bool(found.advice) == (detail != "Not checked")
 
 
-def test_every_check_has_an_ill_a_code_of_its_own_and_a_row_in_the_manual():
+def test_every_check_has_a_fault_a_code_of_its_own_and_a_row_in_the_manual():
     manual = (Path(__file__).parents[3] / "docs/troubleshooting.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| (D\d\d) \| `(\w+)`", manual)
 
     assert rows == [(LABELS[check.__name__].code, check.__name__) for check in CHECKS]
-    assert {ill[0] for ill in ILLS} == set(LABELS) and len(dict(rows)) == len(LABELS)
+    assert {fault[0] for fault in FAULTS} == set(LABELS) and len(dict(rows)) == len(LABELS)
 
 
 def test_what_cannot_be_checked_is_never_ok(pi, tmp_path):
     pi.change(root=tmp_path / "bare", run=lambda *_: None)
     pi.sample = Mock(side_effect=BadInputError("The daemon does not answer."))
     pi.speaker = None
-    findings = list(examine(pi.patient()))
+    findings = list(run_checks(pi.context()))
 
     assert {each.check for each in findings if each.status == "ok"} == {
         "settings",
@@ -161,7 +161,7 @@ def test_what_cannot_be_checked_is_never_ok(pi, tmp_path):
 def test_a_check_that_breaks_does_not_stop_the_others(pi):
     pi.write("sys/class/rtc/rtc0/since_epoch", "rubbish")
 
-    assert [each.check for each in examine(pi.patient()) if each.status != "ok"] == ["clock"]
+    assert [each.check for each in run_checks(pi.context()) if each.status != "ok"] == ["clock"]
 
 
 def test_a_really_broken_picamera2_is_caught(pi, tmp_path, monkeypatch):

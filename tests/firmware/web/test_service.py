@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware.daemon import running
-from firmware.doctor import patient, software
+from firmware.doctor import context, software_checks
 from firmware.home import Home
 from firmware.settings import SettingsFile
 from firmware.setup import Rigs, flow
@@ -24,9 +24,9 @@ from vision import Reader
 
 @pytest.fixture(autouse=True)
 def _short_looks(monkeypatch):
-    monkeypatch.setattr(patient, "SAMPLE_S", 0.3)
+    monkeypatch.setattr(context, "SAMPLE_S", 0.3)
     monkeypatch.setattr(flow, "SETTLE_S", 0.1)
-    monkeypatch.setattr(software, "MODULES", ("cv2",))
+    monkeypatch.setattr(software_checks, "MODULES", ("cv2",))
 
 
 def looks_right(page, name):

@@ -1,7 +1,7 @@
 """Checks of the camera and of what it sees."""
 
+from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
-from firmware.doctor.patient import Patient
 from firmware.hardware import mode_of
 from firmware.setup import Rigs
 from firmware.setup.meters import BLURRED_PX, DARK_GREY, MOST_GLARE, SOFT_PX
@@ -14,34 +14,34 @@ MOST_DRIFT_MM = 3.0
 SET_UP = "Run `dicecup calibrate`, or the set-up on the display."
 
 
-def camera(patient: Patient) -> Verdict:
-    sample = patient.sample
+def camera(context: Context) -> Verdict:
+    sample = context.sample
     if fault := sample.camera_fault:
         return fail(f"{fault.detail} ({fault.kind})", fault.cure)
     if not sample.fps:
         return fail(f"No pictures came in {sample.seconds:g} s.", "Restart the daemon; see `dicecup logs`.")
-    height, width = patient.picture.shape[:2]
+    height, width = context.picture.shape[:2]
     return ok(f"{sample.mode.model if sample.mode else 'Pictures'} at {width}x{height}.")
 
 
-def frame_rate(patient: Patient) -> Verdict:
-    patient.require_camera()
-    fps = patient.sample.fps
+def frame_rate(context: Context) -> Verdict:
+    context.require_camera()
+    fps = context.sample.fps
     detail = f"{fps:.0f} frames a second; {GOOD_FPS} or more is good, and play needs {LEAST_FPS:.0f}."
     cure = "Check power (D50) and heat (D51), and stop other programs. A webcam also slows in dim light."
     return ok(detail) if fps >= GOOD_FPS else (warn if fps >= LEAST_FPS else fail)(detail, cure)
 
 
-def focus(patient: Patient) -> Verdict:
-    if (edge_px := patient.meters.edge_px) is None:
+def focus(context: Context) -> Verdict:
+    if (edge_px := context.meters.edge_px) is None:
         raise UncheckedError("there is nothing in view to focus on.", "Lay dice on the mat, in good light.")
     detail = f"Edges are {edge_px:.1f} px wide; up to {SOFT_PX} is sharp."
     cure = f"Wipe the lens. On a Module 2, turn it while `dicecup test camera` runs. {SET_UP}"
-    return ok(detail) if patient.meters.sharp else (warn if edge_px < BLURRED_PX else fail)(detail, cure)
+    return ok(detail) if context.meters.sharp else (warn if edge_px < BLURRED_PX else fail)(detail, cure)
 
 
-def light(patient: Patient) -> Verdict:
-    meters, mode = patient.meters, patient.sample.mode
+def light(context: Context) -> Verdict:
+    meters, mode = context.meters, context.sample.mode
     gain = mode.gain if mode else 0
     detail = f"Median {meters.median_grey} and brightest {meters.brightest_grey} of 255"
     detail += f", at gain {gain:.1f}." if gain else "."
@@ -54,9 +54,9 @@ def light(patient: Patient) -> Verdict:
     return ok(detail)
 
 
-def flicker(patient: Patient) -> Verdict:
-    patient.require_camera()
-    change, mode, mains_hz = patient.sample.flicker, patient.sample.mode, patient.settings.camera.mains_hz
+def flicker(context: Context) -> Verdict:
+    context.require_camera()
+    change, mode, mains_hz = context.sample.flicker, context.sample.mode, context.settings.camera.mains_hz
     if change is None:
         raise UncheckedError("too few frames came.", "Mend the frame rate first (D11).")
     detail = f"Brightness changes {change:.1%} between frames; up to {MOST_FLICKER:.0%} is steady."
@@ -69,30 +69,30 @@ def flicker(patient: Patient) -> Verdict:
     return ok(detail)
 
 
-def glare(patient: Patient) -> Verdict:
-    detail = f"{patient.meters.glare:.1%} of the mat is burnt out; the limit is {MOST_GLARE:.1%}."
+def glare(context: Context) -> Verdict:
+    detail = f"{context.meters.glare:.1%} of the mat is burnt out; the limit is {MOST_GLARE:.1%}."
     cure = "Clear and dry the mat. Diffuse the light, or move it away from the lens."
-    return warn(detail, cure) if patient.meters.glaring else ok(detail)
+    return warn(detail, cure) if context.meters.glaring else ok(detail)
 
 
-def calibration(patient: Patient) -> Verdict:
-    if (current := Rigs(patient.home.rigs).current()) is None:
+def calibration(context: Context) -> Verdict:
+    if (current := Rigs(context.home.rigs).current()) is None:
         return fail("The camera has not been set up.", SET_UP)
     try:
         rig = Rig.load(current.folder)
     except VisionError as error:
         return fail(str(error), "Or go back to an earlier one: `dicecup calibrations roll-back`.")
-    then, now = mode_of(rig), patient.sample.mode
+    then, now = mode_of(rig), context.sample.mode
     if then and now and then.model != now.model:
         return fail(f"It was made with a {then.model}, and the camera is a {now.model}.", SET_UP)
     return ok(f"Number {current.number}, of {current.made}; a die is {rig.die_px:.0f} px wide.")
 
 
-def drift(patient: Patient) -> Verdict:
-    if patient.rig is None:
+def drift(context: Context) -> Verdict:
+    if context.rig is None:
         raise UncheckedError("there is no calibration.", "Mend that first (D16).")
     try:
-        drift_mm = patient.rig.drift_mm(patient.picture)
+        drift_mm = context.rig.drift_mm(context.picture)
     except VisionError as error:
         return fail(str(error), SET_UP)
     if drift_mm > MOST_DRIFT_MM:

@@ -5,8 +5,8 @@ import wave
 from pathlib import Path
 
 from firmware.announce import synthesizer
+from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
-from firmware.doctor.patient import Patient
 from hw.devices import DeviceError
 
 _SENSOR_TROUBLES = {
@@ -16,19 +16,19 @@ _SENSOR_TROUBLES = {
 }
 
 
-def gpio(patient: Patient) -> Verdict:
-    patient.require_answer()
-    sample = patient.sample
+def gpio(context: Context) -> Verdict:
+    context.require_answer()
+    sample = context.sample
     if faults := sample.gpio_faults:
         return warn(" ".join(fault.detail for fault in faults), faults[0].cure)
     return ok(f"In use: {', '.join(sample.fitted) or 'no pins'}.")
 
 
-def sensor(patient: Patient) -> Verdict:
-    if patient.settings.sensor.mounting == "none" or not patient.settings.gpio.shake_pin:
+def sensor(context: Context) -> Verdict:
+    if context.settings.sensor.mounting == "none" or not context.settings.gpio.shake_pin:
         return ok("The settings say that none is fitted, so the camera works alone.")
-    patient.require_answer()
-    sample = patient.sample
+    context.require_answer()
+    sample = context.sample
     if "sensor" not in sample.fitted:
         raise UncheckedError("its pin is not open.", "Mend D20, or set sensor.mounting to none.")
     if trouble := _SENSOR_TROUBLES.get(sample.sensor):
@@ -41,9 +41,9 @@ def sensor(patient: Patient) -> Verdict:
     )
 
 
-def sound(patient: Patient) -> Verdict:
-    wish, voice = patient.settings.sound, synthesizer(patient.settings)
-    if patient.speaker is None:
+def sound(context: Context) -> Verdict:
+    wish, voice = context.settings.sound, synthesizer(context.settings)
+    if context.speaker is None:
         raise UncheckedError("there is no speaker to try.", "Run `dicecup test sound`.")
     if voice is None:
         return warn("Neither Piper nor espeak-ng is installed.", "sudo apt install espeak-ng")
@@ -52,7 +52,7 @@ def sound(patient: Patient) -> Verdict:
             file.setparams((1, 2, 22050, 0, "NONE", ""))
             file.writeframes(bytes(4410))
         try:
-            patient.speaker.play(silence, 0, wish.device)
+            context.speaker.play(silence, 0, wish.device)
         except DeviceError as error:
             return warn(error.detail, error.cure)
     if wish.mute or not wish.volume:
@@ -62,8 +62,8 @@ def sound(patient: Patient) -> Verdict:
     return ok(f"Device {wish.device} takes sound; the voice is {voice}, at volume {wish.volume}.")
 
 
-def display(patient: Patient) -> Verdict:
-    machine = patient.machine
+def display(context: Context) -> Verdict:
+    machine = context.machine
     if not (ports := sorted(machine.root.glob("sys/class/drm/card*-*/status"))):
         raise UncheckedError("this machine lists no display ports.", "Open the page in a browser to see it.")
     if not (screens := [port.parent for port in ports if machine.read(port) == "connected"]):

@@ -1,4 +1,4 @@
-"""A table under examination. Each costly look at it is taken once, and none changes anything."""
+"""What the checks look at. Each costly measurement is taken once, and none changes anything."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ def settings_or_defaults(home: Home) -> Settings:
         return Settings()
 
 
-def rig_if_sound(home: Home) -> Rig | None:
+def rig_if_valid(home: Home) -> Rig | None:
     current = Rigs(home.rigs).current()
     try:
         return Rig.load(current.folder) if current else None
@@ -33,7 +33,7 @@ def rig_if_sound(home: Home) -> Rig | None:
 
 
 @dataclass
-class Patient:
+class Context:
     home: Home
     settings: Settings
     rig: Rig | None

@@ -4,9 +4,9 @@ import re
 import time
 from pathlib import Path
 
+from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.doctor.machine import Machine
-from firmware.doctor.patient import Patient
 
 DAY_S = 86_400
 LEAST_BATTERY_UV = 2_300_000
@@ -18,8 +18,8 @@ SLOWED = 0b1110
 EARLIER = 16
 
 
-def clock(patient: Patient) -> Verdict:
-    machine, now = patient.machine, patient.machine.now()
+def clock(context: Context) -> Verdict:
+    machine, now = context.machine, context.machine.now()
     shown = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(now))
     set_it = "Set it under Settings on the display, and fit a clock battery."
     if now < Path(__file__).stat().st_mtime - DAY_S:
@@ -39,8 +39,8 @@ def clock(patient: Patient) -> Verdict:
     return ok(f"{shown}, and the battery clock agrees.")
 
 
-def undervoltage(patient: Patient) -> Verdict:
-    if (bits := _throttled(patient.machine)) is None:
+def undervoltage(context: Context) -> Verdict:
+    if (bits := _throttled(context.machine)) is None:
         raise UncheckedError("vcgencmd gives no answer.", "Only a Pi has it; the user needs the group video.")
     cure = "Use the official supply (27 W for a Pi 5, 15 W for a Pi 4), and power the light separately."
     if bits & UNDERVOLTAGE:
@@ -50,10 +50,10 @@ def undervoltage(patient: Patient) -> Verdict:
     return ok(f"No dip since the Pi started (throttled={bits:#x}).")
 
 
-def heat(patient: Patient) -> Verdict:
-    if (reading := patient.machine.read("sys/class/thermal/thermal_zone0/temp")) is None:
+def heat(context: Context) -> Verdict:
+    if (reading := context.machine.read("sys/class/thermal/thermal_zone0/temp")) is None:
         raise UncheckedError("this machine shows no temperature.", "Run doctor on the Pi itself.")
-    celsius, bits = int(reading) / 1000, _throttled(patient.machine) or 0
+    celsius, bits = int(reading) / 1000, _throttled(context.machine) or 0
     detail, cure = (
         f"{celsius:.0f} C; a Pi slows down from 80.",
         "Fit a fan or heat sink, and clear the vents.",

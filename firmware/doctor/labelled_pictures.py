@@ -27,9 +27,9 @@ class Case:
     note: str = ""
 
 
-def write_cases(folder: Path, calibration: Path, cases: Iterable[Case]) -> int:
-    """Fills a new or empty folder, a case at a time, and returns how many there were."""
-    rig, count = load_rig(calibration), 0
+def write_cases(folder: Path, rig: Rig, calibration: Path, cases: Iterable[Case]) -> int:
+    """Fills a new or empty folder, and returns the count. `rig` was loaded from `calibration`."""
+    count = 0
     setup = {
         "mat_mm": rig.mat_mm,
         "die_mm": rig.die_mm,

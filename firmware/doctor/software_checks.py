@@ -6,8 +6,8 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
+from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
-from firmware.doctor.patient import Patient
 from firmware.errors import BadInputError
 from firmware.settings import read_settings
 from firmware.store import database
@@ -37,10 +37,10 @@ for name in sys.argv[2:]:
 """
 
 
-def imports(patient: Patient) -> Verdict:
-    machine = patient.machine
+def imports(context: Context) -> Verdict:
+    machine = context.machine
     on_pi = "Raspberry Pi" in (machine.read("proc/device-tree/model") or "")
-    names = MODULES + PI_MODULES if on_pi or patient.settings.camera.kind == "pi" else MODULES
+    names = MODULES + PI_MODULES if on_pi or context.settings.camera.kind == "pi" else MODULES
     with tempfile.TemporaryDirectory() as scratch:
         said = machine.run(sys.executable, "-c", _TRY_IMPORTS, scratch, *names) or ""
     found = dict(line.partition(" ")[::2] for line in said.splitlines())
@@ -56,9 +56,9 @@ def imports(patient: Patient) -> Verdict:
     return ok(detail)
 
 
-def permissions(patient: Patient) -> Verdict:
+def permissions(context: Context) -> Verdict:
     """Judged by the mode bits: root could open anything, which says nothing of what the daemon can."""
-    machine, home = patient.machine, patient.home
+    machine, home = context.machine, context.home
     if machine.identity is None:
         raise UncheckedError("this system has no Unix permissions.", "Allow the camera in its own settings.")
     user, groups = machine.identity
@@ -83,9 +83,9 @@ def permissions(patient: Patient) -> Verdict:
     return ok(f"User {user} may use the home and the {', '.join(sorted(set(nodes.values())))} devices.")
 
 
-def settings(patient: Patient) -> Verdict:
+def settings(context: Context) -> Verdict:
     try:
-        has_pin = read_settings(patient.home).owner.has_pin
+        has_pin = read_settings(context.home).owner.has_pin
     except BadInputError as error:
         return fail(str(error), "Mend the file, then run `dicecup settings validate`.")
     if not has_pin:
@@ -93,8 +93,8 @@ def settings(patient: Patient) -> Verdict:
     return ok("They are valid, and a PIN is set.")
 
 
-def services(patient: Patient) -> Verdict:
-    unit = patient.machine.unit("dicecup.service")
+def services(context: Context) -> Verdict:
+    unit = context.machine.unit("dicecup.service")
     if unit is None:
         raise UncheckedError("systemd is not running.", "Start the daemon by hand with `dicecup run`.")
     if unit["LoadState"] != "loaded":
@@ -106,22 +106,22 @@ def services(patient: Patient) -> Verdict:
     return warn(detail, "See `dicecup logs` for the cause.") if restarts > MOST_RESTARTS else ok(detail)
 
 
-def disk(patient: Patient) -> Verdict:
-    folder = next(path for path in (patient.home.root, *patient.home.root.parents) if path.exists())
+def disk(context: Context) -> Verdict:
+    folder = next(path for path in (context.home.root, *context.home.root.parents) if path.exists())
     try:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(bytes(4096))
     except OSError as error:
         cure = "Free some space. A card that has turned read-only is failing: back up and replace it."
         return fail(f"{folder} cannot be written: {error.strerror}.", cure)
-    free_mb = patient.machine.free_bytes(folder) // 1_000_000
+    free_mb = context.machine.free_bytes(folder) // 1_000_000
     detail = f"{free_mb:,} MB free; {LOW_MB:,} is enough."
     cure = "Delete old recordings and backups, or lower evidence.throws."
     return ok(detail) if free_mb >= LOW_MB else (warn if free_mb >= LEAST_MB else fail)(detail, cure)
 
 
-def journal(patient: Patient) -> Verdict:
-    path = patient.home.journal
+def journal(context: Context) -> Verdict:
+    path = context.home.journal
     if not path.exists():
         raise UncheckedError("there is no journal yet.", "Start the daemon, which makes one.")
     try:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from firmware.doctor.checkup import examine
+from firmware.doctor.checks import run_checks
+from firmware.doctor.context import Context
 from firmware.doctor.machine import log_command
-from firmware.doctor.patient import Patient
 from firmware.doctor.status import status_of
 from firmware.errors import BadInputError
 from firmware.files import last_good, write_durably
@@ -27,12 +27,12 @@ def bundle_name() -> str:
     return time.strftime("dicecup-support-%Y%m%d-%H%M%S.zip")
 
 
-def save_bundle(patient: Patient, target: Path) -> None:
+def save_bundle(context: Context, target: Path) -> None:
     if target.exists():
         raise BadInputError(f"{target} is already there. Give the bundle another name.")
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, contents in _contents(patient).items():
+        for name, contents in _contents(context).items():
             # With no date, since zip refuses that of a Pi whose clock says 1970.
             archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED)
     try:
@@ -41,9 +41,9 @@ def save_bundle(patient: Patient, target: Path) -> None:
         raise BadInputError(f"{target} was not written: {error.strerror}. Is it full or locked?") from error
 
 
-def _contents(patient: Patient) -> dict[str, str | bytes]:
-    home, machine = patient.home, patient.machine
-    settings = patient.settings.public()
+def _contents(context: Context) -> dict[str, str | bytes]:
+    home, machine = context.home, context.machine
+    settings = context.settings.public()
     del settings["bar"]["name"], settings["sound"]["piper_voice"]
     try:
         status: object = status_of(home)
@@ -54,7 +54,7 @@ def _contents(patient: Patient) -> dict[str, str | bytes]:
         msgspec.structs.replace(finding, detail="The file is not valid.")
         if (finding.check, finding.status) == ("settings", "fail")
         else finding
-        for finding in examine(patient)
+        for finding in run_checks(context)
     ]
     contents: dict[str, str | bytes] = {
         f"{name}.json": msgspec.json.format(msgspec.json.encode(value))
@@ -64,7 +64,7 @@ def _contents(patient: Patient) -> dict[str, str | bytes]:
         machine.read(path) or ""
         for path in ("proc/device-tree/model", "proc/sys/kernel/osrelease", "etc/os-release")
     )
-    names = _names(patient)
+    names = _names(context)
     for name, kiosk in (("daemon.log", False), ("kiosk.log", True)):
         contents[name] = _without(names, machine.run(*log_command(LOG_LINES, kiosk=kiosk)) or NO_LOG)
     if current := Rigs(home.rigs).current():
@@ -72,9 +72,9 @@ def _contents(patient: Patient) -> dict[str, str | bytes]:
     return contents
 
 
-def _names(patient: Patient) -> list[str]:
-    names = [patient.settings.bar.name]
-    for path in (patient.home.journal, last_good(patient.home.journal)):
+def _names(context: Context) -> list[str]:
+    names = [context.settings.bar.name]
+    for path in (context.home.journal, last_good(context.home.journal)):
         with suppress(BadInputError, sqlite3.Error), closing(database.connect(path)) as db:
             names += [regular.name for regular in regulars.recent(db, limit=-1)]
     return names
