@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench train
+.PHONY: demo test lint bench train unit
 
 demo: $(VENV)/run.installed
 	$(BIN)/dicecup demo $(ARGS)
@@ -21,6 +21,9 @@ bench: $(VENV)/test.installed
 
 train: $(VENV)/train.installed
 	$(BIN)/python -m vision.training $(ARGS)
+
+unit: $(VENV)/cad.installed
+	$(BIN)/python -m hw.unit $(ARGS)
 
 # A mark of its own, since a venv that fails for want of python3-venv leaves a half-made folder behind.
 $(VENV)/made:

@@ -1,8 +1,10 @@
 """Plays a WAV file on an ALSA device, through `aplay`."""
 
+import os
 import re
 import subprocess
 import wave
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +16,21 @@ CHOOSE_DEVICE = "Plug the speaker in, and choose its device in the settings; `ap
 
 
 class AlsaSpeaker:
-    def __init__(self, grace_s: float = GRACE_S) -> None:
-        self._grace_s = grace_s
+    def __init__(self, grace_s: float = GRACE_S, root: Path = Path("/")) -> None:
+        self._grace_s, self._root = grace_s, root
         self._player: subprocess.Popen[bytes] | None = None
 
     def play(self, wav: Path, volume: float, device: str = "default") -> None:
         samples, rate, channels = _load(wav, volume)
         form = ["-t", "raw", "-f", "S16_LE", "-r", str(rate), "-c", str(channels)]
+        # ALSA's default is card 0, which on a Pi is HDMI or the jack. A desktop's own default ignores this.
+        card = {"ALSA_CARD": name} if (name := usb_speaker(self._root)) else {}
         try:
             self._player = player = subprocess.Popen(
-                ["aplay", "-q", f"--device={device}", *form], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+                ["aplay", "-q", f"--device={device}", *form],
+                stdin=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**card, **os.environ},
             )
         except FileNotFoundError:
             raise DeviceError("no_driver", "There is no aplay here.", "Install alsa-utils.") from None
@@ -42,6 +49,15 @@ class AlsaSpeaker:
             self._player.kill()
 
 
+def usb_speaker(root: Path = Path("/")) -> str | None:
+    """The ALSA name of the first USB card that can play. A webcam's microphone is a card too."""
+    for card in sorted(root.glob("proc/asound/card[0-9]*")):
+        if (card / "usbid").exists() and any(card.glob("pcm*p")):
+            with suppress(OSError):  # It was pulled out just now.
+                return (card / "id").read_text(encoding="utf-8").strip()
+    return None
+
+
 def sound_devices() -> list[tuple[str, str]]:
     """The name and description of each ALSA device that takes any sample rate."""
     try:
@@ -49,7 +65,10 @@ def sound_devices() -> list[tuple[str, str]]:
     except (OSError, subprocess.TimeoutExpired):
         listing = ""
     # HDMI needs its card's own conversion, which sysdefault goes through and plughw does not.
-    return [("default", "The system's choice"), *re.findall(r"(?m)^(sysdefault:\S+)\n\s+(.+)", listing)]
+    return [
+        ("default", "A USB speaker, if there is one"),
+        *re.findall(r"(?m)^(sysdefault:\S+)\n\s+(.+)", listing),
+    ]
 
 
 def _load(wav: Path, volume: float) -> tuple[bytes, int, int]:

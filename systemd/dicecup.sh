@@ -4,13 +4,17 @@ export DICECUP_HOME="${DICECUP_HOME:-/var/lib/dicecup}"
 program=/opt/dicecup/current/bin/dicecup
 
 case " $* " in
-"  " | *" --help "* | " score "* | " odds "* | " read "* | " replay "* | " demo "*) exec "$program" "$@" ;;
+"  " | *" --help "* | " --version "* | " upgrade build "*) exec "$program" "$@" ;;
+" score "* | " odds "* | " read "* | " replay "* | " demo "*) exec "$program" "$@" ;;
 esac
 if [ "$DICECUP_HOME" != /var/lib/dicecup ] || [ "$(id -un)" = dicecup ]; then
     exec "$program" "$@"
 fi
 if [ "$(id -u)" != 0 ]; then
     exec sudo "$0" "$@"
+fi
+if [ "$1" = upgrade ]; then
+    exec "$program" "$@"
 fi
 # What it writes belongs to the daemon, yet it can still reach the files that root names.
 exec setpriv --reuid dicecup --regid dicecup --init-groups --securebits +no_setuid_fixup \

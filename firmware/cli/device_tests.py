@@ -140,7 +140,7 @@ def sound(device: Annotated[str | None, typer.Option(help="Try this ALSA device 
 
 @app.command()
 def display() -> None:
-    """Check that a screen is connected and that the kiosk is running on it."""
+    """Check that a screen is connected and that the page is showing on it."""
     from firmware.doctor import device_checks
     from firmware.doctor.checks import run_check
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from firmware.cli import daemon, games, keeping, pictures, recordings, technician
+from firmware.cli import daemon, games, keeping, pictures, recordings, technician, upgrade
 from firmware.cli.output import BAD_INPUT, complain
 from firmware.errors import BadInputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for commands in (daemon, recordings, games, pictures, technician, keeping):
     app.add_typer(commands.app)
+app.add_typer(upgrade.app, name="upgrade")
 
 
 def _show_version(asked: bool) -> None:

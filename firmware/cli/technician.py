@@ -54,7 +54,7 @@ def status(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(structs.asdict(now))
         return
-    print(f"dicecup {now.version} in {now.home}")
+    print(f"{now.unit or 'This table'}: dicecup {now.version} in {now.home}")
     print(f"Daemon: running at http://127.0.0.1:{now.port}/" if now.running else "Daemon: not running")
     print(f"Calibration: {now.calibration or 'none yet'}")
     if now.throws:
@@ -75,7 +75,7 @@ def logs(
     """Show the installed daemon's log."""
     from firmware.doctor.machine import log_command
 
-    command = log_command(lines, kiosk=kiosk) + ["--follow"] * follow
+    command = log_command(lines, "kiosk" if kiosk else "daemon") + ["--follow"] * follow
     if not shutil.which(command[0]):
         raise BadInputError("This machine has no systemd journal. `dicecup run` logs to its own terminal.")
     sys.exit(subprocess.call(command) and CHECK_FAILED)
@@ -84,13 +84,14 @@ def logs(
 @app.command()
 def bundle(
     file: Annotated[Path | None, typer.Argument(help="The zip file to write, or a folder for it.")] = None,
+    clips: Annotated[bool, typer.Option("--clips", help="Add the clips of missed throws.")] = False,
 ) -> None:
     """Save doctor's findings, the logs and the calibration for support, with no names or PIN."""
     from firmware.doctor.checks import open_context
     from firmware.doctor.support_bundle import bundle_name, save_bundle
 
     file = file or Path()
-    target = file / bundle_name() if file.is_dir() else file
     with open_context(Home.find()) as context:
-        save_bundle(context, target)
+        target = file / bundle_name(context.settings) if file.is_dir() else file
+        save_bundle(context, target, clips=clips)
     print(f"Saved {typer.format_filename(target)}")

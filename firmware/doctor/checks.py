@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from firmware.doctor import camera_checks, device_checks, pi_checks, software_checks
+from firmware.doctor import camera_checks, device_checks, pi_checks, service_checks, software_checks
 from firmware.doctor.context import Context, rig_if_valid, settings_or_defaults
 from firmware.doctor.findings import Finding, UncheckedError, Verdict
 from firmware.doctor.machine import Machine
@@ -13,19 +13,30 @@ from hw.speaker import AlsaSpeaker
 
 # In the order of their codes. A check is named after its function.
 CHECKS: tuple[Callable[[Context], Verdict], ...] = (
-    *(software_checks.imports, software_checks.permissions, software_checks.settings),
-    *(
-        camera_checks.camera,
-        camera_checks.frame_rate,
-        camera_checks.focus,
-        camera_checks.light,
-        camera_checks.flicker,
-        camera_checks.glare,
-    ),
-    *(camera_checks.calibration, camera_checks.drift),
-    *(device_checks.gpio, device_checks.sensor, device_checks.sound, device_checks.display),
-    *(software_checks.services, software_checks.disk, software_checks.journal),
-    *(pi_checks.clock, pi_checks.undervoltage, pi_checks.heat),
+    software_checks.imports,
+    software_checks.permissions,
+    software_checks.settings,
+    service_checks.unit,
+    camera_checks.camera,
+    camera_checks.frame_rate,
+    camera_checks.focus,
+    camera_checks.light,
+    camera_checks.flicker,
+    camera_checks.glare,
+    camera_checks.calibration,
+    camera_checks.drift,
+    device_checks.gpio,
+    device_checks.sensor,
+    device_checks.sound,
+    device_checks.display,
+    software_checks.services,
+    software_checks.disk,
+    software_checks.journal,
+    pi_checks.clock,
+    service_checks.stick,
+    service_checks.upgrade,
+    pi_checks.undervoltage,
+    pi_checks.heat,
 )
 
 

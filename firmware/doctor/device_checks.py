@@ -1,5 +1,6 @@
 """Checks of the pins, the shake switch, the speaker and the screen."""
 
+import re
 import tempfile
 import wave
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from firmware.announce import synthesizer
 from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
+from firmware.lock import running_port
 from hw.devices import DeviceError
+from hw.speaker import usb_speaker
 
 _SENSOR_TROUBLES = {
     "stuck": ("The switch is stuck at one level.", "Look for a crushed lead, or replace the switch."),
@@ -54,12 +57,20 @@ def sound(context: Context) -> Verdict:
         try:
             context.speaker.play(silence, 0, wish.device)
         except DeviceError as error:
-            return warn(error.detail, error.cure)
+            return (warn if wish.mute else fail)(error.detail, error.cure)
     if wish.mute or not wish.volume:
         return warn("The voice is muted.", "Change sound.mute and sound.volume, if that is not meant.")
+    card = usb_speaker(context.machine.root) if wish.device == "default" else wish.device
+    if card is None:
+        cure = (
+            "Plug a USB speaker in. If the sound is meant for HDMI or the jack, choose that as sound.device."
+        )
+        silent = "No USB speaker is plugged in, so the voice goes to the machine's own first output."
+        return (fail if context.machine.is_pi else warn)(silent, cure)
     if wish.piper_voice and voice != "piper":
         return warn("Piper or its voice is missing.", "Install piper, and check sound.piper_voice.")
-    return ok(f"Device {wish.device} takes sound; the voice is {voice}, at volume {wish.volume}.")
+    where = f"The USB speaker, {card}," if wish.device == "default" else f"Device {card}"
+    return ok(f"{where} takes sound; the voice is {voice}, at volume {wish.volume}.")
 
 
 def display(context: Context) -> Verdict:
@@ -68,11 +79,29 @@ def display(context: Context) -> Verdict:
         raise UncheckedError("this machine lists no display ports.", "Open the page in a browser to see it.")
     if not (screens := [port.parent for port in ports if machine.read(port) == "connected"]):
         return fail("No screen is connected.", "Check its cable and power, and restart with it switched on.")
-    size = (machine.read(screens[0] / "modes") or "unknown").split()[0]
-    detail = f"{screens[0].name.partition('-')[2]} at {size}"
+    # The one that systemd/kiosk-prepare.sh takes.
+    screen = min(screens, key=lambda screen: "-DSI-" not in screen.name)
+    size = (machine.read(screen / "modes") or "unknown").split()[0]
+    detail = f"{screen.name.partition('-')[2]} at {size}"
     kiosk = machine.unit("dicecup-kiosk.service")
     if not kiosk or kiosk["LoadState"] != "loaded":
         raise UncheckedError(f"{detail}, but there is no kiosk.", "Run the installer, or use any browser.")
     if kiosk["ActiveState"] != "active":
         return fail(f"{detail}, but the kiosk is {kiosk['ActiveState']}.", "See `dicecup logs --kiosk`.")
-    return ok(f"{detail}, and the kiosk is running.")
+    if (rotation := _rotation(context.settings.display.rotation, size)) != "0":
+        detail += f", turned {rotation} degrees"
+    if machine.read("run/dicecup-kiosk/rotation") != rotation:
+        cure = "Run `sudo systemctl restart dicecup-kiosk`, then see `dicecup logs --kiosk`."
+        return fail(f"{detail}, but the kiosk has not set that rotation.", cure)
+    port = running_port(context.home)
+    if not port or machine.get(port, "/api/help/kiosk") is not True:
+        cure = "Wait a minute: the kiosk opens it again by itself. Then see D40 and `dicecup logs --kiosk`."
+        return fail(f"{detail}, but the page is not showing.", cure)
+    return ok(f"{detail}, and the page is showing.")
+
+
+def _rotation(setting: str, size: str) -> str:
+    if setting != "auto":
+        return setting
+    found = re.match(r"(\d+)x(\d+)", size)
+    return "90" if found and int(found[1]) < int(found[2]) else "0"

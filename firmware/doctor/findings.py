@@ -44,6 +44,7 @@ LABELS = {
     "imports": Label("D01", "Software", f"Part of the software is missing. {CALL}"),
     "permissions": Label("D02", "Permissions", f"The software is locked out of something. {CALL}"),
     "settings": Label("D03", "Settings", "Look over the owner's settings, and change any that is wrong."),
+    "unit": Label("D04", "Unit", "Play on. The table has no name yet for your technician to know it by."),
     "camera": Label(
         "D10", "Camera", "Switch off at the wall, press the camera's cable home, and switch on again."
     ),
@@ -64,6 +65,8 @@ LABELS = {
     "disk": Label("D41", "Memory card", f"Play on, but games may not be saved. {CALL}"),
     "journal": Label("D42", "Saved games", f"Restart: the last good copy is used if need be. {CALL}"),
     "clock": Label("D43", "Clock", "If the date is wrong, the owner can set it under Settings."),
+    "stick": Label("D44", "USB stick", "Try another stick: one that both a Mac and Windows can write to."),
+    "upgrade": Label("D45", "Upgrades", f"Play on: the table works as it did before. {CALL}"),
     "undervoltage": Label("D50", "Power", "Use the table's own power supply, straight into the wall."),
     "heat": Label("D51", "Heat", "Move it away from anything hot, and keep its vents clear."),
 }

@@ -8,7 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from firmware.upgrade.system import get_json
+
 COMMAND_S = 30
+LOG_SOURCES = {
+    "daemon": "--unit=dicecup.service",
+    # The kiosk runs in a login session, where the journal files its lines under no unit.
+    "kiosk": "--identifier=dicecup-kiosk",
+    "upgrade": "--identifier=dicecup-upgrade",
+}
 
 
 def run_command(*command: str) -> str | None:
@@ -33,6 +41,11 @@ class Machine:
     now: Callable[[], float] = time.time
     free_bytes: Callable[[Path], int] = lambda path: shutil.disk_usage(path).free
     identity: tuple[int, set[int]] | None = _identity()
+    get: Callable[[int, str], object] = get_json
+
+    @property
+    def is_pi(self) -> bool:
+        return "Raspberry Pi" in (self.read("proc/device-tree/model") or "")
 
     def read(self, path: str | Path) -> str | None:
         try:
@@ -40,13 +53,17 @@ class Machine:
         except OSError:
             return None
 
+    def properties(self, path: Path) -> dict[str, str]:
+        """What udev knows of a device, from its file under /run/udev/data."""
+        lines = (self.read(path) or "").splitlines()
+        return dict(line[2:].partition("=")[::2] for line in lines if line.startswith("E:"))
+
     def unit(self, name: str) -> dict[str, str] | None:
         """What systemd knows of a unit, or None where systemd is not running."""
         said = self.run("systemctl", "show", name, "--property=LoadState,ActiveState,UnitFileState,NRestarts")
         return dict(line.partition("=")[::2] for line in said.splitlines()) if said else None
 
 
-def log_command(lines: int, *, kiosk: bool = False) -> list[str]:
-    # The kiosk runs in a login session, where the journal files its lines under no unit.
-    source = "--identifier=dicecup-kiosk" if kiosk else "--unit=dicecup.service"
-    return ["journalctl", source, f"--lines={lines}", "--output=short-iso", "--no-hostname", "--no-pager"]
+def log_command(lines: int, source: str = "daemon") -> list[str]:
+    flags = LOG_SOURCES[source], f"--lines={lines}", "--output=short-iso", "--no-hostname", "--no-pager"
+    return ["journalctl", *flags]

@@ -9,6 +9,7 @@ from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.doctor.machine import Machine
 
 DAY_S = 86_400
+TIMESYNC_STAMP = "var/lib/systemd/timesync/clock"
 LEAST_BATTERY_UV = 2_300_000
 WARM_C, HOT_C = 75, 82
 
@@ -24,6 +25,11 @@ def clock(context: Context) -> Verdict:
     set_it = "Set it under Settings on the display, and fit a clock battery."
     if now < Path(__file__).stat().st_mtime - DAY_S:
         return fail(f"It says {shown}, which is before dicecup was installed.", set_it)
+    if (stamp := machine.root / TIMESYNC_STAMP).exists() and (ahead_s := stamp.stat().st_mtime - now) > 300:
+        jump = f"It says {shown}, but will jump {ahead_s / 3600:.1f} hours forward at the next start."
+        return fail(
+            jump, "Set it under Settings on the display, which also clears the time that timesyncd saved."
+        )
     if (machine.root / "run/systemd/timesync/synchronized").exists():
         return ok(f"{shown}, from the network.")
     kept = machine.read("sys/class/rtc/rtc0/since_epoch")

@@ -3,7 +3,6 @@
 import platform
 import sys
 import tempfile
-from importlib import metadata
 from pathlib import Path
 
 from firmware.doctor.context import Context
@@ -39,8 +38,7 @@ for name in sys.argv[2:]:
 
 def imports(context: Context) -> Verdict:
     machine = context.machine
-    on_pi = "Raspberry Pi" in (machine.read("proc/device-tree/model") or "")
-    names = MODULES + PI_MODULES if on_pi or context.settings.camera.kind == "pi" else MODULES
+    names = MODULES + PI_MODULES if machine.is_pi or context.settings.camera.kind == "pi" else MODULES
     with tempfile.TemporaryDirectory() as scratch:
         said = machine.run(sys.executable, "-c", _TRY_IMPORTS, scratch, *names) or ""
     found = dict(line.partition(" ")[::2] for line in said.splitlines())
@@ -50,7 +48,7 @@ def imports(context: Context) -> Verdict:
     ]:
         return fail(" ".join(broken), f"{INSTALL} Never let pip change numpy.")
     versions = ", ".join(f"{name} {how}" for name, how in outcomes.items())
-    detail = f"dicecup {metadata.version('dicecup')}, Python {platform.python_version()}, {versions}."
+    detail = f"Python {platform.python_version()}, {versions}."
     if not outcomes["cv2"].startswith(("4.10.", "4.11.")):
         return warn(f"{detail} Only OpenCV 4.10 and 4.11 are tested.", INSTALL)
     return ok(detail)

@@ -1,21 +1,23 @@
 """How a table is doing."""
 
 from contextlib import closing
-from importlib import metadata
 
 from msgspec import Struct
 
+from firmware.doctor.context import settings_or_defaults
 from firmware.doctor.review import throw_rates
 from firmware.home import Home
 from firmware.lock import running_port
 from firmware.setup import Rigs
 from firmware.store import database
+from firmware.version import version
 
 
 class Status(Struct, frozen=True):
     """The counts are of the latest throws that the camera saw. With none, there are no rates."""
 
     version: str
+    unit: str
     home: str
     running: bool
     port: int | None
@@ -35,7 +37,8 @@ def status_of(home: Home) -> Status:
         throws, unsure, corrected = counts["throws"], counts["unsure"], counts["corrected"]
     port, current = running_port(home), Rigs(home.rigs).current()
     return Status(
-        version=metadata.version("dicecup"),
+        version=version(),
+        unit=settings_or_defaults(home).unit.name,
         home=str(home.root),
         running=port is not None,
         port=port,

@@ -1,6 +1,7 @@
 """Finds a USB stick."""
 
 import os
+import shutil
 from pathlib import Path
 
 from firmware.errors import BadInputError
@@ -10,10 +11,11 @@ PLACES = ("media/*", "media/*/*", "run/media/*/*", "Volumes/*")
 
 
 def find_stick(root: Path = Path("/")) -> Path:
+    """Of several partitions the largest, which is the one that its owner sees."""
     for place in PLACES:
-        for folder in sorted(root.glob(place)):
-            if os.path.ismount(folder) and os.access(folder, os.W_OK):
-                return folder
+        mounted = [path for path in sorted(root.glob(place)) if os.path.ismount(path) and path.name != "EFI"]
+        if writable := [path for path in mounted if os.access(path, os.W_OK)]:
+            return max(writable, key=lambda path: shutil.disk_usage(path).total)
     raise BadInputError(
         "No USB stick is plugged in. Plug one in (FAT or exFAT), count to five, and try again."
     )

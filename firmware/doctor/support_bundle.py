@@ -1,9 +1,7 @@
 """A zip file for whoever gives support: no names, no PIN, no history and no pictures of play."""
 
-import io
 import re
 import sqlite3
-import time
 import zipfile
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,31 +10,35 @@ import msgspec
 
 from firmware.doctor.checks import run_checks
 from firmware.doctor.context import Context
-from firmware.doctor.machine import log_command
+from firmware.doctor.machine import LOG_SOURCES, log_command
 from firmware.doctor.status import status_of
 from firmware.errors import BadInputError
-from firmware.files import last_good, write_durably
+from firmware.files import last_good, writing_durably
+from firmware.settings import Settings
 from firmware.setup import Rigs
 from firmware.store import database, regulars
+from firmware.version import export_name
 
 LOG_LINES = 5000
 NO_LOG = "There is no system log here.\n"
 
 
-def bundle_name() -> str:
-    return time.strftime("dicecup-support-%Y%m%d-%H%M%S.zip")
+def bundle_name(settings: Settings) -> str:
+    return export_name("support", settings.unit.name, ".zip")
 
 
-def save_bundle(context: Context, target: Path) -> None:
+def save_bundle(context: Context, target: Path, *, clips: bool = False) -> None:
+    """`clips` adds the saved clips of missed throws, which show people's hands."""
     if target.exists():
         raise BadInputError(f"{target} is already there. Give the bundle another name.")
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, contents in _contents(context).items():
-            # With no date, since zip refuses that of a Pi whose clock says 1970.
-            archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED)
+    contents, home = _contents(context), context.home
     try:
-        write_durably(target, data.getvalue())
+        # Without strict dates, since zip refuses those of a Pi whose clock says 1970.
+        with writing_durably(target) as file, zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for name, data in contents.items():
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            for path in sorted(home.clips.rglob("*")) if clips else ():
+                archive.write(path, path.relative_to(home.root))
     except OSError as error:
         raise BadInputError(f"{target} was not written: {error.strerror}. Is it full or locked?") from error
 
@@ -65,8 +67,8 @@ def _contents(context: Context) -> dict[str, str | bytes]:
         for path in ("proc/device-tree/model", "proc/sys/kernel/osrelease", "etc/os-release")
     )
     names = _names(context)
-    for name, kiosk in (("daemon.log", False), ("kiosk.log", True)):
-        contents[name] = _without(names, machine.run(*log_command(LOG_LINES, kiosk=kiosk)) or NO_LOG)
+    for source in LOG_SOURCES:
+        contents[f"{source}.log"] = _without(names, machine.run(*log_command(LOG_LINES, source)) or NO_LOG)
     if current := Rigs(home.rigs).current():
         contents |= {f"rig/{file.name}": file.read_bytes() for file in current.folder.iterdir()}
     return contents

@@ -1,28 +1,20 @@
-"""Sets the system's clock."""
+"""Sets the system's clock, through the one unit that the installer lets the daemon start for it."""
 
 import subprocess
-from contextlib import suppress
 from datetime import datetime
 
 from firmware.errors import BadInputError
 
-_FAILURES = (OSError, subprocess.SubprocessError)
+TIMEOUT_S = 60
 
 
 def set_clock(when: datetime) -> None:
-    # systemd refuses while network time is on, network or no network.
-    with suppress(*_FAILURES):
-        _timedatectl("set-ntp", "false")
+    if when.timestamp() < 0:
+        raise BadInputError(f"The clock cannot be set to {when.year}. Check the year.")
+    command = ["systemctl", "--no-ask-password", "start", f"dicecup-set-clock@{when.timestamp():.0f}.service"]
     try:
-        _timedatectl("set-time", f"@{when.timestamp():.0f}")
-    except _FAILURES as error:
+        subprocess.run(command, capture_output=True, timeout=TIMEOUT_S, check=True)
+    except (OSError, subprocess.SubprocessError) as error:
         raise BadInputError(
             "This machine does not let dicecup set its clock. On a table, have the installer run again."
         ) from error
-    finally:
-        with suppress(*_FAILURES):
-            _timedatectl("set-ntp", "true")
-
-
-def _timedatectl(*words: str) -> None:
-    subprocess.run(["timedatectl", "--no-ask-password", *words], capture_output=True, timeout=10, check=True)

@@ -35,6 +35,21 @@ def test_it_plays_on_the_chosen_device_at_the_chosen_volume(aplay, wav, tmp_path
     assert np.fromfile(tmp_path / "heard", "<i2").tolist() == [2000, -2000]
 
 
+def test_the_default_is_the_usb_speaker_and_not_hdmi_or_a_webcams_microphone(aplay, wav, tmp_path):
+    aplay('echo "$ALSA_CARD" >card; cat >heard')
+    speaker, heard_on = AlsaSpeaker(root=tmp_path), []
+    for number, (name, files) in enumerate(
+        [("vc4hdmi0", "pcm0p"), ("C270", "usbid pcm0c"), ("Bar", "usbid pcm0p")]
+    ):
+        (card := tmp_path / f"proc/asound/card{number}").mkdir(parents=True)
+        for file in ("id", *files.split()):
+            (card / file).write_text(f"{name}\n")
+        speaker.play(wav, 1)
+        heard_on.append((tmp_path / "card").read_text().strip())
+
+    assert heard_on == ["", "", "Bar"]
+
+
 def test_a_failing_device_is_named(aplay, wav):
     aplay("echo 'audio open error: Unknown error 524' >&2; exit 1")
     with pytest.raises(DeviceError, match=r"hdmi failed.*524"):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from firmware.settings import Settings
+from firmware.upgrade.system_files import listed
+from tests.firmware.upgrade.machine import make_key
 
 PROJECT = Path(__file__).parents[2]
 SYSTEMD = PROJECT / "systemd"
@@ -38,7 +39,7 @@ def test_shellcheck_passes():
 def test_systemd_accepts_the_units_and_would_catch_a_slip(tmp_path, slip, passes):
     for unit in SYSTEMD.glob("*.service"):
         # It insists that the programs exist, and they are not installed here.
-        text = re.sub(r"(?m)^ExecStart=/opt/\S+", "ExecStart=/bin/true", unit.read_text())
+        text = re.sub(r"(?m)^ExecStart=/\S+", "ExecStart=/bin/true", unit.read_text())
         (tmp_path / unit.name).write_text(text + slip)
     done = run("systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.glob("*.service"))
 
@@ -56,23 +57,27 @@ def test_the_daemon_is_watched_unprivileged_and_can_still_reach_its_devices():
     assert not any(key in service for key in ("PrivateDevices", "ProtectClock", "DeviceAllow"))
 
 
-def test_the_kiosk_falls_back_to_the_default_port():
-    assert f"echo {Settings().display.port})" in (SYSTEMD / "kiosk.sh").read_text()
-
-
 @needs("bash")
 def test_every_file_is_installed_and_removed_again_but_the_history():
-    copies = re.findall(r"install -D -m \d+ (.+) (\S+)", dry_run())
-    removal = dry_run("--uninstall")
+    files = listed(PROJECT, {"base", "kiosk", "recovery"})
+    plan, removal = dry_run(), dry_run("--uninstall")
 
-    assert {Path(source) for source, _ in copies} == set(SYSTEMD.iterdir()) - {SYSTEMD / "install.sh"}
-    assert all(f"rm -f {target}\n" in removal for _, target in copies)
+    assert {file.source.name for file in files} == {path.name for path in SYSTEMD.iterdir()} - {
+        "install.sh",
+        "files.txt",
+    }
+    assert all(f" /{file.place}\n" in plan and f"rm -f /{file.place}\n" in removal for file in files)
     assert "/var/lib" not in removal
 
 
-@needs("bash")
-def test_numpy_is_held_and_the_imports_are_checked_before_the_switch():
-    assert re.search(r"pip install .*numpy==.*import .*picamera2, lgpio.*mv -T", dry_run(), re.DOTALL)
+@needs("ssh-keygen")
+def test_only_a_public_key_is_installed(tmp_path):
+    key = make_key(tmp_path / "route")
+
+    assert f"{key}.pub /etc/dicecup/upgrade-key.pub" in dry_run("--key", f"{key}.pub")
+    for wrong, cause in ((key, "private key"), ("README.md", "not a public key"), ("gone", "cannot be read")):
+        done = run(SYSTEMD / "install.sh", "--dry-run", "--key", wrong)
+        assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
 
 
 @needs("bash")

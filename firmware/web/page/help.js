@@ -1,5 +1,5 @@
 // Help, for a bartender who has no shell and is on the phone to the technician.
-import { api, button, confirm, h, toast } from "./kit.js";
+import { api, button, confirm, h, openNamed, toast } from "./kit.js";
 
 const MARKS = { fail: "Fault", warn: "Look" };
 
@@ -38,20 +38,25 @@ export async function open(screen) {
   await check();
 }
 
-function report({ version, learning, findings }) {
+function report({ version, unit, learning, findings }) {
   const seen = (status) => findings.filter((finding) => finding.status === status && finding.checked);
   const troubles = [...seen("fail"), ...seen("warn")];
   const unchecked = findings.filter((finding) => !finding.checked);
   const codes = troubles.map((finding) => finding.code).join(", ");
   return [
     h("p", { class: "lead" }, codes ? `Tell your technician: ${codes}` : "No fault was found."),
+    h(
+      "div",
+      { class: "identity" },
+      h("p", null, h("b", null, unit || "This table"), ` has dicecup ${version}`),
+      button("Upgrade or go back", () => openNamed("upgrade")),
+    ),
     learning && h("p", null, "It is still learning the new dice."),
     troubles.map(trouble),
     unchecked.length > 0 && h("h2", null, "Could not be checked"),
     unchecked.map(line),
     h("h2", null, "In order"),
     seen("ok").map(line),
-    h("p", { class: "note" }, `dicecup ${version}`),
   ];
 }
 

@@ -8,5 +8,6 @@ export const SCREENS = {
   regulars: { load: () => import("./regulars.js"), label: "Regulars" },
   settings: { load: () => import("./settings.js"), label: "Owner's settings" },
   help: { load: () => import("./help.js"), label: "Help" },
+  upgrade: { load: () => import("./upgrade.js") },
   setup: { load: () => import("./setup.js") },
 };

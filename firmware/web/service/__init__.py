@@ -7,9 +7,12 @@ from aiohttp import web
 
 from firmware.engine import Engine
 from firmware.setup.lender import Lender
+from firmware.upgrade.system import System
 from firmware.web.http import Plugin
+from firmware.web.service import kiosk
 from firmware.web.service.help import Help
 from firmware.web.service.station import StationRoutes
+from firmware.web.service.upgrade import UpgradeRoutes
 from firmware.web.service.wizard import Wizard
 from hw.devices import Devices
 
@@ -38,6 +41,8 @@ def plugin(engine: Engine, devices: Devices) -> Plugin:
         app.add_routes(wizard.routes())
         app.add_routes(Help(engine, lender, devices.speaker).routes())
         app.add_routes(StationRoutes(lender).routes())
+        app.add_routes(UpgradeRoutes(System()).routes())
+        kiosk.plugin(app)
         app.cleanup_ctx.append(tending)
 
     return add

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from importlib import metadata
 
 from aiohttp import web
 
@@ -15,6 +14,7 @@ from firmware.doctor.support_bundle import bundle_name, save_bundle
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.setup.lender import Lender
+from firmware.version import version
 from firmware.web.http import answer
 from hw.devices import Speaker
 
@@ -50,8 +50,8 @@ class Help:
     async def _checks(self, _request: web.Request) -> web.Response:
         async with self._one_at_a_time:
             findings = await asyncio.to_thread(list, run_checks(self._context()))
-        version, learning = metadata.version("dicecup"), self._lender.learning
-        return answer({"version": version, "learning": learning, "findings": findings})
+        unit, learning = self._engine.settings.unit.name, self._lender.learning
+        return answer({"version": version(), "unit": unit, "learning": learning, "findings": findings})
 
     async def _restart(self, _request: web.Request) -> web.Response:
         """Only ends the daemon: systemd starts it again."""
@@ -66,6 +66,6 @@ class Help:
 
     async def _bundle(self, _request: web.Request) -> web.Response:
         async with self._one_at_a_time:
-            target = await asyncio.to_thread(find_stick) / bundle_name()
+            target = await asyncio.to_thread(find_stick) / bundle_name(self._engine.settings)
             await asyncio.to_thread(save_bundle, self._context(), target)
         return answer({"file": target.name})

@@ -14,6 +14,7 @@ from firmware.home import Home
 from firmware.settings import SettingsFile
 from firmware.setup import Rigs
 from firmware.store import database
+from firmware.upgrade.system import System
 from hw.camera import Mode
 from tests.firmware.setup.workbench import Workbench, rig
 
@@ -37,7 +38,8 @@ class Pi(Workbench):
             "dicecup-kiosk.service": RUNNING,
         }
         identity = (os.geteuid(), {os.getegid()})
-        self.machine = Machine(root, self._run, time.time, lambda _: 9 * 10**9, identity)
+        self.machine = Machine(root, self._run, time.time, lambda _: 9 * 10**9, identity, self._get)
+        self.page_showing = True
         self.speaker = self.devices.speaker
         self.write("proc/device-tree/model", "Raspberry Pi 5 Model B\0")
         self.write("sys/class/drm/card1-HDMI-A-1/status", "connected")
@@ -47,7 +49,15 @@ class Pi(Workbench):
         self.write("sys/class/rtc/rtc0/battery_voltage", 2_900_000)
         self.write("dev/video0", "")
         self.write("dev/gpiochip0", "")
+        self.write("run/dicecup-kiosk/rotation", 0)
+        self.write("run/udev/data/b179:1", "E:ID_FS_TYPE=vfat\nE:ID_FS_LABEL=bootfs")
+        for file in ("id", "usbid", "pcm0p/info"):
+            self.write(f"proc/asound/card2/{file}", "Speaker")
+        self.write("etc/dicecup/upgrade-key.pub", "ssh-ed25519 AAAAC3Nza route")
+        self.write("opt/dicecup/slot-1/build", "0.2.0")
+        System(root).link("current", "slot-1")
         self.settings = SettingsFile(self.home)
+        self.settings.update({"unit.name": "Back bar"})
         self.settings.set_pin("2468")
         Rigs(self.home.rigs).add(replace(rig(), camera=MODE.stored()), "set-up")
         with closing(database.open_to_write(self.home.journal, 1)):
@@ -55,6 +65,9 @@ class Pi(Workbench):
 
     def _run(self, *command):
         return self.says.get(command[2] if command[0] == "systemctl" else command[0])
+
+    def _get(self, port, path):
+        return self.page_showing if (port, path) == (8420, "/api/help/kiosk") else None
 
     def write(self, path, text):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -77,4 +90,5 @@ class Pi(Workbench):
 @pytest.fixture
 def pi(tmp_path, monkeypatch):
     monkeypatch.setattr(device_checks, "synthesizer", lambda _: "espeak-ng")
+    monkeypatch.setattr(device_checks, "running_port", lambda _: 8420)
     return Pi(tmp_path / "pi")

@@ -1,18 +1,21 @@
 import json
 import os
+import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
 from firmware.doctor.stick import find_stick
-from firmware.doctor.support_bundle import save_bundle
+from firmware.doctor.support_bundle import bundle_name, save_bundle
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.table.commands import Start
+from firmware.version import version
 
 
-def unpacked(pi, target):
-    save_bundle(pi.context(), target)
+def unpacked(pi, target, **options):
+    save_bundle(pi.context(), target, **options)
     with zipfile.ZipFile(target) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -49,3 +52,25 @@ def test_only_a_mounted_folder_is_a_stick(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os.path, "ismount", lambda path: path.name == "dicecup-sda1")
     assert find_stick(tmp_path) == tmp_path / "media/dicecup-sda1"
+
+
+def test_of_a_guid_stick_the_partition_that_the_owner_sees_is_taken(tmp_path, monkeypatch):
+    sizes = {"EFI": 9000, "A-RECOVERY": 200, "STICK": 8000}
+    for name in sizes:
+        (tmp_path / "media/ann" / name).mkdir(parents=True)
+    monkeypatch.setattr(os.path, "ismount", lambda path: path.name in sizes)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(total=sizes[path.name]))
+
+    assert find_stick(tmp_path).name == "STICK"
+
+
+def test_the_bundle_says_which_unit_and_build_and_has_clips_only_if_asked(pi, tmp_path):
+    (pi.home.clips / "0001").mkdir(parents=True)
+    (pi.home.clips / "0001/video.mp4").write_text("hands")
+    files = unpacked(pi, tmp_path / "support.zip")
+    status = json.loads(files["status.json"])
+
+    assert (status["unit"], status["version"]) == ("Back bar", version())
+    assert f"back-bar-{version()}" in bundle_name(pi.settings.current)
+    assert not any(name.startswith("clips") for name in files)
+    assert unpacked(pi, tmp_path / "with.zip", clips=True)["clips/0001/video.mp4"] == b"hands"

@@ -1,4 +1,5 @@
 import itertools
+import os
 import re
 import shutil
 import sys
@@ -15,10 +16,13 @@ from firmware.doctor.findings import LABELS
 from firmware.doctor.machine import run_command
 from firmware.errors import BadInputError
 from firmware.setup.station import Fault
+from firmware.upgrade.outcome import note_outcome
+from firmware.upgrade.system import System
 from hw.camera import Mode
 from hw.devices import DeviceError
 from tests.firmware.setup.workbench import flats
 
+EFI = "E:ID_FS_TYPE=vfat\nE:ID_PART_ENTRY_TYPE=c12a7328-f81f-11d2-ba4b-00a0c93ec93b"
 ABSENT = DeviceError("absent", "No camera module is connected.", "Reseat the ribbon.")
 
 
@@ -57,6 +61,19 @@ def failing_speaker(pi):
     pi.speaker = Mock(**{"play.side_effect": DeviceError("absent", "Error 524.", "Choose another.")})
 
 
+def stick_with(*partitions):
+    def plug_in(pi):
+        for number, partition in enumerate(partitions):
+            pi.write(f"run/udev/data/b8:{number}", f"E:ID_BUS=usb\n{partition}")
+
+    return plug_in
+
+
+def timesyncd_saw_a_later_day(pi):
+    pi.write("var/lib/systemd/timesync/clock", "")
+    os.utime(pi.root / "var/lib/systemd/timesync/clock", (0, pi.machine.now() + 2 * 86_400))
+
+
 FAULTS = [
     (
         "imports",
@@ -92,11 +109,22 @@ FAULTS = [
     ("sensor", "warn", "never settles", samples(sensor="restless")),
     ("sensor", "warn", "missed", samples(sensor="silent")),
     ("sensor", "warn", "Not checked", samples(sensor="unheard")),
-    ("sound", "warn", "524", failing_speaker),
+    ("sound", "fail", "524", failing_speaker),
+    ("sound", "fail", "No USB speaker", lambda pi: shutil.rmtree(pi.root / "proc/asound")),
     ("sound", "warn", "muted", sets("sound.mute", True)),
     ("sound", "warn", "Piper", sets("sound.piper_voice", "gone.onnx")),
     ("display", "fail", "No screen", writes("sys/class/drm/card1-HDMI-A-1/status", "disconnected")),
     ("display", "fail", "1024x600.*failed", says("dicecup-kiosk.service", "=active", "=failed")),
+    ("display", "fail", "page is not showing", lambda pi: setattr(pi, "page_showing", False)),
+    ("display", "fail", "90 degrees.*not set", writes("sys/class/drm/card1-HDMI-A-1/modes", "720x1280")),
+    ("display", "fail", "180 degrees.*not set", sets("display.rotation", "180")),
+    ("unit", "warn", r"dicecup \d.*no name", sets("unit.name", "")),
+    ("stick", "fail", "has hfsplus,", stick_with(EFI, "E:ID_FS_TYPE=hfsplus")),
+    ("stick", "fail", "only an EFI", stick_with(EFI)),
+    ("stick", "fail", "cannot be written", stick_with(EFI, "E:ID_FS_TYPE=exfat")),
+    ("upgrade", "warn", "no key", lambda pi: (pi.root / "etc/dicecup/upgrade-key.pub").unlink()),
+    ("upgrade", "warn", "cut off", lambda pi: note_outcome(System(pi.root), "It was cut off.", failed=True)),
+    ("clock", "fail", "jump 48.0 hours", timesyncd_saw_a_later_day),
     ("services", "fail", "disabled", says("dicecup.service", "=enabled", "=disabled")),
     ("services", "warn", "9 restarts", says("dicecup.service", "=0", "=9")),
     ("services", "warn", "not installed", says("dicecup.service", "=loaded", "=not-found")),
@@ -151,6 +179,7 @@ def test_what_cannot_be_checked_is_never_ok(pi, tmp_path):
 
     assert {each.check for each in findings if each.status == "ok"} == {
         "settings",
+        "unit",
         "calibration",
         "disk",
         "journal",
