@@ -3,6 +3,7 @@
 from firmware.watch.footage import VIDEO_SUFFIXES, rests
 from firmware.watch.landing import Call
 from firmware.watch.sensor import SensorHealth
+from firmware.watch.states import Explain
 from firmware.watch.watcher import Watcher
 
-__all__ = ["VIDEO_SUFFIXES", "Call", "SensorHealth", "Watcher", "rests"]
+__all__ = ["VIDEO_SUFFIXES", "Call", "Explain", "SensorHealth", "Watcher", "rests"]

@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass, replace
 
-from firmware.throw import Context, Foul, Throw
+from firmware.throw import Foul, Throw
+from firmware.watch.evidence import Evidence
+from firmware.watch.late import LateDice
 from firmware.watch.look import Look, same_place, twin_of
-from firmware.watch.mat import Mat
-from firmware.watch.motion import STILL_S, Motion
-from firmware.watch.origins import Origin
-from firmware.watch.rolling import Latecomers
+from firmware.watch.motion import STILL_S
 from firmware.watch.sighting import Sorter
+from firmware.watch.verdict import Verdict
 from hw.devices import Picture
-from rules.dice import DICE
 from vision import Die
 
 WAIT_S = 3.0
 COVERED_S = 10.0
+NONE_LATE_S = 1.0  # After so long with nothing in motion, no die is still stuck in the cup.
 GRABBED_S = 0.5  # Time for dice that a late one has knocked to come to rest again.
 GLANCE_S = 0.5  # Too few dice, seen for less than this, may only have been partly uncovered.
 LOOKS = 5
@@ -33,13 +33,15 @@ class Call:
 
 
 class Landing:
-    def __init__(self, look: Look, origin: Origin, mat: Mat, motion: Motion) -> None:
-        self.origin, self.began_s = origin, look.t_s
-        self._mat, self._motion = mat, motion
-        self._sorter = Sorter(mat, motion, origin.cup)
+    def __init__(self, seen: Evidence, verdict: Verdict) -> None:
+        look = seen.look
+        self.cup, self.verdict, self.began_s = seen.cup, verdict, look.t_s
+        self._mat, self._motion, self._context = seen.mat, seen.motion, seen.context
+        self._tossed, self._arm_deg = verdict.kind == "tossed", seen.arm_deg
+        self._sorter = Sorter(seen)
         self.best = self._sorter.sort(look)
-        self._latecomers = Latecomers(motion, origin.cup)
-        self._late = self._latecomers.find(self.best.thrown, look)
+        self._late_dice = LateDice(seen.mat, seen.motion, seen.cup)
+        self._late = self._late_dice.find(self.best.thrown, look)
         self._looks, self._first_look_s, self._looked_s = 1, look.t_s, look.t_s
         self._repeated = False
         self._grabbed_s = math.inf
@@ -51,7 +53,7 @@ class Landing:
         if not new.thrown and not new.covered:
             self._grabbed_s = min(self._grabbed_s, look.t_s)
         lost = any(die.sure and not twin_of(die, look.dice) for die in old.thrown)
-        if len(new.dice) < min(len(old.dice), DICE) and (lost or new.doubt or not new.thrown):
+        if len(new.dice) < min(len(old.dice), self._context.dice) and (lost or new.doubt or not new.thrown):
             return
         if len(new.dice) == len(old.dice) and lost and not old.doubt:
             return
@@ -60,7 +62,7 @@ class Landing:
         self.best = replace(new, thrown=tuple(_weighed(die, old.thrown) for die in new.thrown))
         lies = [sighting.foul_die and sighting.foul_die.lie for sighting in (old, self.best)]
         self._repeated = lies[0] == lies[1] and len(old.dice) == len(new.dice)
-        self._late = self._late or self._latecomers.find(self.best.thrown, look)
+        self._late = self._late or self._late_dice.find(self.best.thrown, look)
 
     def wants_look(self) -> bool:
         """Doubt is put to the following frames before it is put to people."""
@@ -82,15 +84,17 @@ class Landing:
         if self._plainly_foul:
             return True
         fair = not (best.doubt or best.foul_die or self._too_many)
-        return self._all_here and (fair or self._looked_enough)
+        farm_out_of_view = self._count_fits and self._motion.calm_s >= NONE_LATE_S
+        return (self._all_here or farm_out_of_view) and (fair or self._looked_enough)
 
-    def call(self, now_s: float, context: Context) -> Call:
-        best, tossed = self.best, self.origin.tossed
-        foul, reason = self._foul(context)
-        doubt = self.origin.doubt or self._doubt()
-        kept = () if tossed else best.look.seen(best.kept)
+    def call(self, now_s: float) -> Call:
+        best, tossed = self.best, self._tossed
+        foul, reason = self._foul()
+        doubt = self.verdict.doubt or self._doubt()
+        kept = best.look.seen(best.kept) if self._context.farming and not tossed else ()
         thrown = best.look.seen(best.thrown, marked=self._late if foul == "late" else None)
-        return Call(Throw(now_s, thrown, kept, tossed, foul, bool(doubt), doubt or reason), best.look.picture)
+        throw = Throw(now_s, thrown, kept, tossed, foul, bool(doubt), doubt or reason, self._arm_deg)
+        return Call(throw, best.look.picture)
 
     @property
     def _looked_enough(self) -> bool:
@@ -98,29 +102,39 @@ class Landing:
         return self._looks >= LOOKS or (self._looks > 1 and self._looked_s - self._first_look_s > LOOKING_S)
 
     @property
+    def _count_fits(self) -> bool:
+        return len(self.best.thrown) in self._context.thrown_counts
+
+    @property
     def _all_here(self) -> bool:
-        return bool(self.best.thrown) if self.origin.tossed else len(self.best.dice) >= DICE
+        if self._tossed:
+            return bool(self.best.thrown)
+        if self._context.farming:
+            return len(self.best.dice) >= self._context.dice
+        return self._count_fits or len(self.best.thrown) > max(self._context.thrown_counts)
 
     @property
     def _too_many(self) -> bool:
-        return len(self.best.thrown) > 1 if self.origin.tossed else len(self.best.dice) > DICE
+        if self._tossed:
+            return len(self.best.thrown) > 1
+        return len(self.best.dice if self._context.farming else self.best.thrown) > self._context.dice
 
     @property
     def _plainly_foul(self) -> bool:
         """Seen twice running. The faces then do not matter."""
         best = self.best
-        surplus = self._too_many and sum(die.sure for die in best.dice) > DICE
+        surplus = self._too_many and sum(die.sure for die in best.dice) > self._context.dice
         late = self._late is not None and self._all_here and not self._too_many
         return self._repeated and not best.covered and (best.foul_die is not None or surplus or late)
 
-    def _foul(self, context: Context) -> tuple[Foul | None, str]:
+    def _foul(self) -> tuple[Foul | None, str]:
         best = self.best
         if (die := best.foul_die) and die.lie != "flat":
             return die.lie, f"The {die.face}: {die.note}."
         if self._too_many:
             return "extra", f"There are {len(best.dice)} dice on the mat."
-        if not self._all_here and len(best.thrown) not in context.thrown_counts:
-            return "missing", f"Only {len(best.dice)} of the {DICE} dice are in view."
+        if not self._all_here and not self._count_fits:
+            return "missing", f"Only {len(best.dice)} of the {self._context.dice} dice are in view."
         if self._late:
             return "late", "A die came out after the others."
         return None, ""

@@ -6,26 +6,33 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from firmware.watch.arm import arm_side_deg
 from firmware.watch.look import Look, faces_of, twin_of
 from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, looks_alike
-from rules.dice import DICE
 from vision import Die
 
 NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
 LOADING_S = 0.8  # No cup is loaded, shaken and slammed in less.
 HAND_CELLS = 20
 SHADOW = 22  # In tone: a change of brightness by about a third.
+DEEP_SHADOW = 45
 HIDDEN_S = 2.0
-STRANGER_S = 1.5
+UNDECIDED_S = 1.5
+MOST_GONE = 20
+REACHING_S = 0.5
 
 
 @dataclass(frozen=True)
 class Lying:
-    """A die, how it looked when last seen, and the time from which it is an old acquaintance."""
+    """A die and how it looked when last seen. Until `known_s` it may yet turn out to be part of a throw.
+
+    A `turned` die was put down by hand, among faces that were never thrown.
+    """
 
     die: Die
     seen: Glimpse
     known_s: float
+    turned: bool = False
 
     def shows_in(self, glimpse: Glimpse) -> bool:
         return looks_alike(self.seen.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
@@ -39,7 +46,9 @@ class Mat:
         self.empty = empty
         self.lying: list[Lying] = []
         self._spares: list[Die] = []
-        self.gone: list[Die] = []
+        self._gone: list[Lying] = []
+        self._gone_seen_s = -math.inf
+        self.taken_by_deg: float | None = None
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
         self.cupped_s = -math.inf
@@ -49,8 +58,18 @@ class Mat:
         return [lying.die for lying in self.lying]
 
     @property
-    def in_play(self) -> list[Die]:
-        return [die for die in self.dice if not twin_of(die, self._spares)]
+    def gone(self) -> list[Die]:
+        """The dice that have been picked up since the last throw, where they lay."""
+        return [lying.die for lying in self._gone]
+
+    @property
+    def set_aside(self) -> list[Die] | None:
+        """What is left of the last throw, or None if some of it has been turned over."""
+        lying = [lying for lying in self.lying if not twin_of(lying.die, self._spares)]
+        if all(one.turned for one in lying):
+            return []
+        dice = [one.die for one in lying]
+        return dice if faces_of(dice) <= self.counted and not any(one.turned for one in lying) else None
 
     def in_view(self) -> list[Die]:
         now = self._motion.now
@@ -58,40 +77,58 @@ class Mat:
 
     def count(self, look: Look, dice: tuple[Die, ...]) -> None:
         """These dice have been ruled on. Whatever happens to them from now on is handling."""
-        self.lying = [replace(lying, known_s=min(lying.known_s, look.t_s)) for lying in self.lying]
+        self.lying = [Lying(old.die, old.seen, min(old.known_s, look.t_s)) for old in self.lying]
         self.counted = faces_of(dice)
         self._spares = [die for die in look.dice if not twin_of(die, dice)]
 
-    def all_counted(self, look: Look) -> bool:
-        return (
-            faces_of(die for die in look.resting if die.sure and not twin_of(die, self._spares))
-            <= self.counted
-        )
+    def forget_gone(self) -> None:
+        self._gone, self._gone_seen_s, self.taken_by_deg = [], -math.inf, None
+
+    def new_in(self, look: Look) -> list[Die]:
+        known = [lying.die for lying in self.lying if lying.known_s <= look.t_s]
+        return [die for die in look.dice if not twin_of(die, known)]
+
+    def taken(self, look: Look) -> Counter[int]:
+        """The faces that the dice showed which are no longer in their places."""
+        return faces_of(lying.die for lying in self._gone + self.unseen(look))
+
+    def last_seen_s(self, look: Look) -> float:
+        """When any of the dice that are no longer in their places was last seen there."""
+        return max([self._gone_seen_s, *map(self._last_seen_s, self.unseen(look))])
+
+    def _last_seen_s(self, lying: Lying) -> float:
+        since = self._motion.between(lying.seen.t_s, math.inf)
+        return next((glimpse for glimpse in reversed(since) if lying.shows_in(glimpse)), lying.seen).t_s
 
     def unseen(self, look: Look) -> list[Lying]:
         return [lying for lying in self.lying if not twin_of(lying.die, look.dice)]
 
-    def take(self, look: Look) -> None:
-        # Dice of no known throw may be the first of a throw that is still being uncovered.
-        known_s = look.t_s + (0 if self.all_counted(look) else STRANGER_S)
+    def take(self, look: Look, all_dice: int, *, handled: bool) -> None:
+        """New dice that were not plainly `handled` may be the first of a throw that is being uncovered."""
+        known_s = look.t_s + (0 if handled else UNDECIDED_S)
         before = {lying.die: lying for lying in self.lying}
         hidden, lying = self.unseen(look), []
-        self.gone = [die for die in self.gone if not twin_of(die, look.resting)]
+        arrived = [die for die in look.resting if not twin_of(die, before)]
+        turned = not faces_of(die for die in arrived if die.sure) <= self.taken(look)
+        self._gone = [old for old in self._gone if not twin_of(old.die, look.resting)]
         for die in look.resting:
             if twin := twin_of(die, before):
-                lying.append(Lying(die if die.sure else twin, look.glimpse, before[twin].known_s))
+                lying.append(replace(before[twin], die=die if die.sure else twin, seen=look.glimpse))
                 continue
-            lying.append(Lying(die, look.glimpse, known_s))
+            lying.append(Lying(die, look.glimpse, known_s, turned))
             slid = next((old for old in hidden if old.die.face == die.face), None)
             hidden = [old for old in hidden if old is not slid]
+            if handled and not slid and self._gone:
+                # It is one of those that were picked up: the one with its face, or else the first.
+                self._gone.pop(next((n for n, old in enumerate(self._gone) if old.die.face == die.face), 0))
         hidden += [
             before[twin] for die in look.dice if die not in look.resting and (twin := twin_of(die, before))
         ]
-        self._replace(lying + hidden[: max(0, DICE - len(lying))])
+        self._replace(lying + hidden[: max(0, all_dice - len(lying))])
 
     def follow(self, *, under_cup: list[Die]) -> None:
         """Lets go of the dice whose places are seen to be bare."""
-        now, staying = self._motion.now, []
+        now, staying, gone = self._motion.now, [], []
         if under_cup:
             self.cupped_s = now.t_s
         for lying in self.lying:
@@ -104,9 +141,22 @@ class Mat:
             elif still_s < HIDDEN_S and not self.is_bare(die, now, lying.seen):
                 staying.append(lying)
             else:
-                self.gone = [*self.gone[-4 * DICE :], die]
+                gone.append(lying)
                 self._motion.forget(die.x, die.y, die.size)
+        if gone:
+            self._note_gone(gone)
         self._replace(staying)
+
+    def _note_gone(self, gone: list[Lying]) -> None:
+        seen_s = max(map(self._last_seen_s, gone))
+        self._gone, self._gone_seen_s = [*self._gone, *gone][-MOST_GONE:], max(seen_s, self._gone_seen_s)
+        self.taken_by_deg = self.arm_deg(seen_s - REACHING_S, seen_s + REACHING_S, [old.die for old in gone])
+
+    def arm_deg(self, from_s: float, to_s: float, dice: list[Die]) -> float | None:
+        """The side of the arm that was at those dice between those times."""
+        motion = self._motion
+        others = self.empty, motion.before(from_s - REACHING_S), motion.now
+        return arm_side_deg(motion.between(from_s, to_s), others, dice)
 
     def _replace(self, lying: list[Lying]) -> None:
         if len(lying) != len(self.lying):
@@ -123,6 +173,16 @@ class Mat:
         # The middle of a forearm is as smooth as felt, but seldom of the same shade.
         shade, *mat_shades = (np.median(around(g.tone, *place)) for g in (glimpse, other, self.empty))
         return any(abs(shade - mat_shade) < SHADOW for mat_shade in mat_shades)
+
+    def is_open(self, die: Die, neighbour: Die, glimpse: Glimpse) -> bool:
+        """Whether bare mat reached from a neighbour to this die's place, though perhaps in shadow."""
+        now = self._motion.now
+        strange = self._strange(glimpse, now)
+        for x, y in np.linspace((die.x, die.y), (neighbour.x, neighbour.y), 8).tolist():
+            if around(strange, x, y, 0.75 * die.size, CELL_PX).any():
+                return False
+        shade, mat_shade = (np.median(around(g.tone, die.x, die.y, die.size)) for g in (glimpse, self.empty))
+        return bool(-DEEP_SHADOW < shade - mat_shade < SHADOW)
 
     def is_crowded(self, look: Look, earlier: Glimpse) -> bool:
         """Whether more has come into view than the dice. A glass that stood there before hides none."""

@@ -111,6 +111,9 @@ class Motion:
         """The last frame up to that time, or else the oldest that is remembered."""
         return next((glimpse for glimpse in reversed(self.history) if glimpse.t_s <= t_s), self.history[0])
 
+    def between(self, from_s: float, to_s: float) -> list[Glimpse]:
+        return [glimpse for glimpse in self.history if from_s < glimpse.t_s < to_s]
+
     def forget(self, x: float, y: float, reach: float) -> None:
         """Whatever rests here next is news, even if it is what was here before."""
         around(self._known, x, y, reach)[:] = FLAT

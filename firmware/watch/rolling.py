@@ -1,49 +1,31 @@
 """Tells a die that rolled to its place from one that was uncovered or put there."""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from firmware.watch.cup import Cup
-from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.motion import CELL_PX, Glimpse, Motion, looks_alike
+from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around, looks_alike, strength_of
 from vision import Die
 
 # Lengths are in widths of a die.
-LONGEST_STREAK = 6
+LONGEST_STREAK = 9  # Of a handful that rolls out together.
 HOP = 1.5
 TOP_SPEED, LAST_SPEED = 40, 12  # A second.
-LOST_S = 0.35
-LATE_S = 0.35
+LOST_S = 0.2
+DIE_LIKE = 0.45  # The share of its fine detail that a die keeps as it rolls. Few hands have as much.
+
+_BLOCK = np.ones((2, 2), np.uint8)
 
 
-class Latecomers:
-    """Finds a die that rolled out, or turned up away from the cup, well after the others had stopped."""
+@dataclass(frozen=True)
+class Roll:
+    """A die was first seen moving clear of everything else at `began_s`, `widths` of a die from its place."""
 
-    def __init__(self, motion: Motion, cup: Cup | None) -> None:
-        self._motion, self._cup = motion, cup
-        self._in_time_s = math.inf
-        self._on_time: list[Die] = []
-
-    def find(self, thrown: tuple[Die, ...], look: Look) -> Die | None:
-        newly_resting = [
-            die for die in thrown if twin_of(die, look.resting) and not twin_of(die, self._on_time)
-        ]
-        rests = {die: rested_since(die, self._motion) for die in newly_resting}
-        self._in_time_s = min(self._in_time_s, min(rests.values(), default=math.inf) + LATE_S)
-        knocked = faces_of(die for die in self._on_time if not twin_of(die, thrown))
-        for die, rested_s in rests.items():
-            if rested_s <= self._in_time_s:
-                self._on_time.append(die)
-            elif not knocked[die.face] and self._came_late(die):
-                return die
-        return None
-
-    def _came_late(self, die: Die) -> bool:
-        if (out_s := rolled_since(die, self._motion)) is not None:
-            return out_s > self._in_time_s
-        return self._cup is not None and not self._cup.covers(die.x, die.y)
+    began_s: float
+    widths: float
+    frames: int
 
 
 def rested_since(die: Die, motion: Motion) -> float:
@@ -56,32 +38,39 @@ def rested_since(die: Die, motion: Motion) -> float:
     return rested_s
 
 
-def rolled_since(die: Die, motion: Motion) -> float | None:
-    """When the die was first seen rolling clear of everything else, if it ever was."""
-    place, rested_s = (die.x, die.y), rested_since(die, motion)
-    seen_s = rested_s
+def trace_roll(die: Die, motion: Motion) -> Roll | None:
+    """Follows the die back through the last frames, if it was ever seen to move by itself."""
+    place, rested_s = np.array([die.x, die.y]), rested_since(die, motion)
+    least = DIE_LIKE * around(strength_of(motion.now.detail), die.x, die.y, die.size / 2, CELL_PX).max()
+    seen_s, frames = rested_s, 0
     for glimpse in reversed(motion.history):
         if glimpse.t_s >= rested_s:
             continue
         if seen_s - glimpse.t_s > LOST_S:
             break
-        reach = HOP + (LAST_SPEED if seen_s == rested_s else TOP_SPEED) * (seen_s - glimpse.t_s)
-        near = [(math.dist(spot, place), spot) for spot in loose_spots(glimpse, die.size)]
-        if near and min(near)[0] < reach * die.size:
-            place, seen_s = min(near)[1], glimpse.t_s
-    return seen_s if seen_s < rested_s else None
+        spots = _loose_spots(glimpse, die.size, least)
+        distances = np.hypot(*(spots - place).T)
+        reach = HOP + (TOP_SPEED if frames else LAST_SPEED) * (seen_s - glimpse.t_s)
+        if len(spots) and distances.min() < reach * die.size:
+            place = spots[distances < distances.min() + HOP * die.size].mean(axis=0)
+            seen_s, frames = glimpse.t_s, frames + 1
+    return Roll(seen_s, math.dist(place, (die.x, die.y)) / die.size, frames) if frames else None
 
 
-def loose_spots(glimpse: Glimpse, die_px: float) -> list[tuple[float, float]]:
-    """Where something as small as a die is moving on its own."""
-    if not glimpse.moving.any():
-        return []
+def _loose_spots(glimpse: Glimpse, die_px: float, least: float) -> Grid:
+    """The x and y of each cell where something as small and as sharp as a few dice is moving on its own."""
+    moving = glimpse.moving.astype(np.uint8)
+    # A tumbling die changes all over. A hand changes only along its edges, in lines one cell wide.
+    solid = cv2.dilate(cv2.erode(moving, _BLOCK), _BLOCK, anchor=(0, 0)) > 0
+    if not solid.any():
+        return np.empty((0, 2))
     cells = die_px / CELL_PX
     side = 2 * round(cells / 2) + 1
-    joined = cv2.dilate(glimpse.moving.astype(np.uint8), np.ones((side, side), np.uint8))
-    _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
-    return [
-        ((x + 0.5) * CELL_PX, (y + 0.5) * CELL_PX)
-        for (_, _, width, height, area), (x, y) in zip(stats[1:], centres[1:], strict=True)
-        if max(width, height) <= LONGEST_STREAK * cells + side and area > side * side
-    ]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.dilate(moving, np.ones((side, side), np.uint8))
+    )
+    small = stats[:, 2:4].max(axis=1) <= LONGEST_STREAK * cells + side
+    return (
+        np.argwhere(solid & small[labels] & (strength_of(glimpse.detail) >= least))[:, ::-1] * CELL_PX
+        + CELL_PX / 2
+    )

@@ -1,19 +1,20 @@
-"""One unbroken run of frames: when to call the reader, and what its looks add up to."""
+"""One unbroken run of frames: when to call the reader in each state, and what its looks add up to."""
 
 import math
 from collections import Counter
 
 from firmware.throw import Context, SetAside, Throw
+from firmware.watch.evidence import HEARD_S, Evidence
 from firmware.watch.landing import GRABBED, Call, Landing
 from firmware.watch.look import Look, as_seen, faces_of, twin_of
 from firmware.watch.mat import LOADING_S, Mat
-from firmware.watch.motion import Glimpse, Motion
-from firmware.watch.origins import Origin, Origins
+from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
+from firmware.watch.states import Fact, Machine, State
+from firmware.watch.verdict import Verdict, judge
 from hw.devices import Frame
 from hw.small import small_of
-from rules.dice import DICE
 from vision import Die, Reader, Rig
 
 RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, which few hands do.
@@ -22,107 +23,166 @@ GLANCE_S = 0.25
 UNREAD_S = 2.0
 SET_ASIDE_S = 1.5
 EMPTY_S = 2.0
-ASLEEP_S = 3.5  # Longer than every wait that starts when something stops moving.
+IDLE_S = 3.5  # Longer than every wait that starts when something stops moving.
 LEAST_CELLS = 2
+DIE_AREAS = 3.5  # A die and its shadow disturb up to this many times its own area.
+PLAIN = 0.9  # How plainly a moving thing must be a die.
 
 
 class Scene:
-    def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor) -> None:
-        self._reader, self._rig, self._sensor = reader, rig, sensor
+    def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor, machine: Machine) -> None:
+        self._reader, self._rig, self._sensor, self._machine = reader, rig, sensor, machine
         self._grow = rig.size[0] / frame.small.shape[1]
         self._die_px = rig.die_px / self._grow
-        px_per_mm = self._die_px / rig.die_mm
         self.motion = Motion(frame.t_s, frame.small)
-        self.slam = Slam(self.motion, sensor, px_per_mm)
+        self._slam = Slam(self.motion, sensor, self._die_px / rig.die_mm)
         self._mat = Mat(self.motion, Glimpse.still(frame.t_s, small_of(rig.empty)))
-        self._origins = Origins(self.motion, self._mat, sensor, px_per_mm)
-        self.landing: Landing | None = None
-        self._looked_s: float | None = None
+        self._context = Context()
+        self._landing: Landing | None = None
+        self._looked_s = self._called_s = self._empty_seen_s = -math.inf
         self._told: Counter[int] = Counter()
-        self._empty_seen_s = -math.inf
-        self._asleep = False
 
     def see(self, frame: Frame, context: Context) -> list[Call | SetAside]:
-        motion = self.motion
-        motion.see(frame.t_s, frame.small)
-        if self._asleep and motion.calm_s > 0:
+        self._context = context
+        self.motion.see(frame.t_s, frame.small)
+        if self._machine.state is State.IDLE and self.motion.calm_s > 0:
             return []
-        self.slam.follow()
-        self._mat.follow(under_cup=self.slam.under_cup(self._mat.dice))
-        events: list[Call | SetAside] = []
-        if self._worth_a_look(context):
-            events += self._look(frame, context)
-        events += self.tick(frame.t_s, context)
+        self._slam.follow()
+        self._mat.follow(under_cup=self._slam.under_cup(self._mat.dice))
+        arrived = self.motion.arrived(margin=0)
+        self._slam.search(arrived)
+        self._advance(frame.t_s)
+        calls = self._look(frame) if self._worth_a_look(arrived) else []
+        events = [*calls, *self.tick(frame.t_s)]
         self._show_empty_mat(frame)
-        self._asleep = not self.landing and motion.calm_s > ASLEEP_S
         return events
 
-    def tick(self, t_s: float, context: Context) -> list[Call | SetAside]:
-        if self.landing:
-            return list(self.close(t_s, context)) if self.landing.is_due(t_s) else []
+    def tick(self, t_s: float) -> list[Call | SetAside]:
+        if self._landing:
+            return list(self.close(t_s)) if self._landing.is_due(t_s) else []
         return [event for event in (self._unread(t_s), self._set_aside(t_s)) if event]
 
-    def close(self, t_s: float, context: Context) -> list[Call]:
+    def close(self, t_s: float) -> list[Call]:
         """Rules on the throw that is waiting, if there is one."""
-        landing, self.landing = self.landing, None
+        landing, self._landing = self._landing, None
         if not landing:
             return []
         best = landing.best
-        self._origins.note_throw(best.look.t_s, landing.origin)
+        self._note_throw(best.look.t_s, landing.cup.seen.t_s if landing.cup else None, landing.verdict.doubt)
         self._count(best.look, best.dice)
-        if self.slam.cup and self.slam.cup.seen.t_s <= best.look.t_s:
-            self.slam.forget()
-        return [landing.call(t_s, context)] if best.thrown else []
+        if self._slam.cup and self._slam.cup.seen.t_s <= best.look.t_s:
+            self._slam.forget()
+        self._advance(t_s)
+        if not best.thrown:
+            self._machine.explain(t_s, "No throw after all: every die had lain there before.")
+        return [landing.call(t_s)] if best.thrown else []
 
-    def _worth_a_look(self, context: Context) -> bool:
-        motion, slam, now_s = self.motion, self.slam, self.motion.now.t_s
-        arrived = motion.arrived(margin=0)
-        slam.search(arrived)
-        if self._looked_s is None:
-            return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
-        if self.landing and self.landing.wants_look():
-            return True
-        if slam.just_down and not (self.landing or context.opening):
+    def _advance(self, t_s: float) -> None:
+        slam = self._slam
+        facts = {
+            Fact.THROWN if self._landing else Fact.RULED,
+            Fact.CALM if self.motion.calm_s > IDLE_S else Fact.MOTION,
+            Fact.ALL_LYING if len(self._mat.lying) >= self._context.dice else Fact.SOME_AWAY,
+            Fact.CUP_SET_DOWN if slam.just_down else Fact.CUP_LIFTED if slam.lifted else Fact.NO_CUP,
+        }
+        self._machine.advance(t_s, facts | {Fact.FIRST_LOOK} if self._looked_s > -math.inf else facts)
+
+    def _worth_a_look(self, arrived: Grid) -> bool:
+        """Reading is the dearest step, so each state waits for its own sign that there are dice to read."""
+        motion, slam, now_s = self.motion, self._slam, self.motion.now.t_s
+        something = arrived.sum() >= LEAST_CELLS
+        match self._machine.state:
+            case State.STARTING:
+                return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
+            case State.LANDING if self._landing:
+                return self._landing.wants_look() or self._nudged() or (something and self._rests(1.5))
+            case State.CUP_DOWN:
+                # A glass is found as a cup too, and must not hide a toss.
+                return something and self._context.opening and self._rests(3)
+            case State.CUP_LIFTED if self._looked_s < slam.lifted_s + GLANCE_S <= now_s:
+                return True
+            case State.CUP_LIFTED if something and slam.uncovered(arrived, self._die_px / 2):
+                return True
+            case State.CUP_LIFTED | State.DICE_AWAY:
+                return self._nudged() or (something and (self._dice_sized(arrived) or self._put_down()))
+            case State.DICE_LYING:
+                return self._nudged() or (something and self._put_down())
+        return False
+
+    def _rests(self, margin_dice: float, rested_s: float = STILL_S) -> bool:
+        return bool(self.motion.arrived(margin_dice * self._die_px, rested_s).sum() >= LEAST_CELLS)
+
+    def _nudged(self) -> bool:
+        """Of dice that have left their places, some may have gone only as far as their neighbours."""
+        mat = self._mat
+        return bool(mat.lying) and self._looked_s < mat.emptied_s and self.motion.calm_s >= RESTED_S
+
+    def _dice_sized(self, arrived: Grid) -> bool:
+        """What has just come to rest is no larger than the dice that are away, and no hand is near it."""
+        motion, away = self.motion, max(1, self._context.dice - len(self._mat.lying))
+        if arrived.sum() * CELL_PX**2 > (away + 1) * DIE_AREAS * self._die_px**2:
             return False
-        if slam.lifted and self._looked_s < slam.lifted_s + GLANCE_S <= now_s and not self.landing:
-            return True
-        # Of dice that have left their places, some may have been nudged only as far as their neighbours.
-        if self._mat.lying and self._looked_s < self._mat.emptied_s and motion.calm_s >= RESTED_S:
-            return True
-        if arrived.sum() < LEAST_CELLS:
+        if motion.now.t_s - self._mat.emptied_s < LOADING_S and not self._context.opening:
             return False
-        if not self.landing and slam.uncovered(arrived, self._die_px / 2):
-            return True
-        if self.landing or context.opening:
-            return bool(motion.arrived(self._die_px * (1.5 if self.landing else 3)).sum() >= LEAST_CELLS)
-        # While a hand is still busy, what it has put down can wait, unless a shake says that it is a throw.
-        expected = motion.calm_s >= RESTED_S or self._sensor.shaken_since(now_s - LOADING_S - RESTED_S)
-        rested_s = RESTED_S if expected else BUSY_RESTED_S
-        if motion.arrived(1.5 * self._die_px, rested_s).sum() < LEAST_CELLS:
+        return self._is_new(3, STILL_S)
+
+    def _put_down(self) -> bool:
+        # While a hand is still busy, what it has put down can wait, unless the switch has felt a throw.
+        now_s = self.motion.now.t_s
+        expected = self.motion.calm_s >= RESTED_S or self._sensor.knocked_since(now_s - LOADING_S - RESTED_S)
+        return self._is_new(1.5, RESTED_S if expected else BUSY_RESTED_S)
+
+    def _is_new(self, margin_dice: float, rested_s: float) -> bool:
+        """Something rests, and is not merely a known die that has been uncovered again."""
+        if not self._rests(margin_dice, rested_s):
             return False
         for die in self._mat.in_view():
-            motion.take_in_at(die.x, die.y, 1.5 * die.size)
-        return bool(motion.arrived(1.5 * self._die_px, rested_s).sum() >= LEAST_CELLS)
+            self.motion.take_in_at(die.x, die.y, 1.5 * die.size)
+        return self._rests(margin_dice, rested_s)
 
-    def _look(self, frame: Frame, context: Context) -> list[Call]:
-        picture = frame.full()
-        expect = None if context.opening else DICE
+    def _look(self, frame: Frame) -> list[Call]:
+        context, picture = self._context, frame.full()
+        expect = None if context.opening or not context.farming else context.dice
         reading = self._reader.read(picture, expect=expect, off_mat_counts=context.off_mat_counts)
         look = Look.of(reading, picture, self.motion)
-        first, self._looked_s = self._looked_s is None, look.t_s
+        starting, self._looked_s = self._machine.state is State.STARTING, look.t_s
         self.motion.take_in(self._die_px / 2)
-        calls = self.close(look.t_s, context) if self._overtaken(look) else []
-        if self.landing:
-            self.landing.add(look)
-        elif not first and (origin := self._origins.of(look, self.slam.cup, context)):
-            self.landing = Landing(look, origin, self._mat, self.motion)
-            self._mat.gone = []
+        calls = self.close(look.t_s) if self._overtaken(look) else []
+        verdict = None
+        if self._landing:
+            self._landing.add(look)
+        elif not starting:
+            verdict = self._judge(look)
         # Dice seen inside an upright cup are not on the mat.
-        if not self.slam.under_cup(look.dice):
-            self._mat.take(look)
-        if first:
+        if not self._slam.under_cup(look.dice):
+            self._mat.take(look, context.dice, handled=bool(verdict and verdict.kind == "handled"))
+        if starting:
             self._count(look, look.dice)
+        self._advance(look.t_s)
         return calls
+
+    def _judge(self, look: Look) -> Verdict | None:
+        """Begins a landing, if the look shows new dice that were thrown."""
+        new = self._mat.new_in(look)
+        if not any(die in look.resting or die.confidence > PLAIN for die in new):
+            return None
+        seen = Evidence(
+            look, new, self._context, self._called_s, self.motion, self._mat, self._slam, self._sensor
+        )
+        verdict = judge(seen)
+        faces = "-".join(map(str, sorted(die.face for die in new)))
+        kind = "perhaps thrown" if verdict.doubt else verdict.kind
+        self._machine.explain(look.t_s, f"{faces} {kind}: {verdict.why}.")
+        if verdict.is_throw:
+            self._landing = Landing(seen, verdict)
+            self._mat.forget_gone()
+        return verdict
+
+    def _note_throw(self, t_s: float, slammed_s: float | None, doubt: str = "") -> None:
+        """Only a cup that was seen slammed is sure to reach a switch, wherever that is mounted."""
+        if slammed_s is not None and not doubt:
+            self._sensor.note_throw(max(self._called_s, slammed_s - HEARD_S))
+        self._called_s = t_s
 
     def _count(self, look: Look, dice: tuple[Die, ...]) -> None:
         self._mat.count(look, dice)
@@ -130,37 +190,39 @@ class Scene:
 
     def _overtaken(self, look: Look) -> bool:
         """Whether the next throw is already down while this one is still waiting."""
-        if not self.landing or all(twin_of(die, look.dice) for die in self.landing.best.thrown):
+        landing = self._landing
+        if not landing or all(twin_of(die, look.dice) for die in landing.best.thrown):
             return False
-        new = [die for die in look.dice if not twin_of(die, self.landing.best.dice)]
-        return bool(new and self._origins.cup_over(new, self.slam.cup, self.landing.began_s + LOADING_S))
+        new = [die for die in look.dice if not twin_of(die, landing.best.dice)]
+        return bool(new and self._slam.cup_over(new, landing.began_s + LOADING_S))
 
     def _unread(self, t_s: float) -> Call | None:
         """A cup that was heard shaken and seen slammed, and yet no dice were ever seen."""
-        cup = self.slam.lifted
-        if not cup or t_s - self.slam.lifted_s < UNREAD_S or not self.slam.after_shake:
+        cup, mat = self._slam.lifted, self._mat
+        if not cup or t_s - self._slam.lifted_s < UNREAD_S or not self._slam.after_shake:
             return None
-        self.slam.forget()
-        if any(cup.covers(die.x, die.y) for die in self._mat.dice) or len(self._mat.lying) >= DICE:
+        self._slam.forget()
+        if any(cup.covers(die.x, die.y) for die in mat.dice) or len(mat.lying) >= self._context.dice:
             return None
-        self._origins.note_throw(cup.seen.t_s, Origin(cup))
+        self._note_throw(cup.seen.t_s, cup.seen.t_s)
+        self._machine.explain(t_s, "Perhaps thrown: the cup was shaken and slammed, but no dice were seen.")
         return Call(Throw(t_s, (), unsure=True, reason=GRABBED), None)
 
     def _set_aside(self, t_s: float) -> SetAside | None:
         # Dice that were slid have left their old places before they are read in their new ones.
         settled = self.motion.calm_s > RESTED_S or t_s - self._mat.changed_s > SET_ASIDE_S
-        if not settled or self._looked_s is None:
+        if not settled or self._machine.state is State.STARTING:
             return None
-        lying = faces_of(self._mat.in_play)
-        if lying == self._told or not lying <= self._mat.counted:
+        dice = self._mat.set_aside
+        if dice is None or faces_of(dice) == self._told:
             return None
-        self._told = lying
-        return SetAside(t_s, as_seen(self._mat.in_play, self._grow))
+        self._told = faces_of(dice)
+        return SetAside(t_s, as_seen(dice, self._grow))
 
     def _show_empty_mat(self, frame: Frame) -> None:
         """Once in each lull with no dice about, the reader may check that mat and camera have not moved."""
         motion = self.motion
-        if self._mat.lying or self.landing or motion.calm_s < EMPTY_S or self._empty_seen_s > motion.moved_s:
+        if self._mat.lying or self._landing or motion.calm_s < EMPTY_S or self._empty_seen_s > motion.moved_s:
             return
         self._empty_seen_s = frame.t_s
         self._reader.see_empty(frame.full())

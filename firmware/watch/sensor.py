@@ -11,6 +11,7 @@ from typing import Literal
 from hw.devices import Edge
 
 SensorHealth = Literal["unheard", "ok", "stuck", "restless", "silent"]
+Mounting = Literal["mat", "cup", "none"]
 
 BURST_GAP_S = 0.2  # A shaken switch can fall quiet this long where the cup turns back.
 KNOCK_EDGES = 6  # A lift or a dropped die gives fewer.
@@ -22,7 +23,8 @@ MISSED_THROWS = 3
 
 
 class Sensor:
-    def __init__(self) -> None:
+    def __init__(self, mounting: Mounting = "cup") -> None:
+        self._in_cup = mounting == "cup"
         self.health: SensorHealth = "unheard"
         self._now_s = self._last_s = self._burst_s = self._unrest_s = -math.inf
         self._shaken_s = self._knocked_s = -math.inf
@@ -52,7 +54,8 @@ class Sensor:
             self._shaken_s = self._knocked_s = -math.inf
         elif self._burst_edges >= KNOCK_EDGES:
             self.health, self._missed, self._knocked_s = "ok", 0, edge.t_s
-            if self._burst_edges >= SHAKE_EDGES and edge.t_s - self._burst_s >= SHAKE_S:
+            # Under the mat, a long burst is drumming fingers or the jukebox.
+            if self._in_cup and self._burst_edges >= SHAKE_EDGES and edge.t_s - self._burst_s >= SHAKE_S:
                 self._shaken_s = edge.t_s
 
     @property

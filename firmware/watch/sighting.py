@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import get_args
 
 from firmware.throw import Foul
-from firmware.watch.cup import Cup
+from firmware.watch.evidence import Evidence
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import LOADING_S, Mat
-from firmware.watch.motion import Motion, looks_alike
-from firmware.watch.rolling import rolled_since
-from rules.dice import DICE
+from firmware.watch.mat import LOADING_S
+from firmware.watch.motion import looks_alike
+from firmware.watch.rolling import trace_roll
 from vision import Die
 
 
@@ -42,11 +41,12 @@ class Sighting:
 
 
 class Sorter:
-    """Knows the mat as it was when the cup came down. `cup` is None if its rim was not seen."""
+    """Knows the mat as it was before the throw."""
 
-    def __init__(self, mat: Mat, motion: Motion, cup: Cup | None) -> None:
-        self._mat, self._motion, self._cup = mat, motion, cup
-        down_s = cup.seen.t_s if cup else motion.now.t_s
+    def __init__(self, seen: Evidence) -> None:
+        mat, motion, cup = self._mat, self._motion, self._cup = seen.mat, seen.motion, seen.cup
+        self._all_dice = seen.context.dice
+        down_s = cup.seen.t_s if cup else seen.came_s
         self._lying = [old for old in mat.lying if old.known_s <= down_s]
         self._picked_up = list(mat.gone)
         self._farmable = mat.counted.copy()
@@ -62,7 +62,7 @@ class Sorter:
         # A spare die on the bar is not in the game, nor is an ice cube that looks a little like one.
         for die in [die for die in kept if die.lie == "off_mat" or not die.sure]:
             spare = die.lie == "off_mat" and not self._farmable[die.face]
-            if spare or len(kept) + len(thrown) > DICE:
+            if spare or len(kept) + len(thrown) > self._all_dice:
                 kept.remove(die)
         suspects = [die for die in look.suspects if not self._was_there_before(die, look)]
         covered = look.reading.verdict == "blocked" and self._mat.is_crowded(look, self._earlier)
@@ -88,7 +88,7 @@ class Sorter:
     def _was_hidden_beside_cup(self, die: Die) -> bool:
         """A farm slid aside in the last moment may have been under the thrower's arm."""
         cup = self._cup
-        if not cup or cup.covers(die.x, die.y) or rolled_since(die, self._motion) is not None:
+        if not cup or cup.covers(die.x, die.y) or trace_roll(die, self._motion):
             return False
         slid = any(old.die.face == die.face and not cup.covers(old.die.x, old.die.y) for old in self._lying)
         return slid or not self._mat.is_bare(die, cup.seen, self._mat.empty)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
 from firmware.watch.cup import Cup, find_cups
-from firmware.watch.motion import CELL_PX, STILL_S, Grid, Motion, around, box_of
+from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, box_of
+from firmware.watch.rolling import rested_since
 from firmware.watch.sensor import Sensor
 from vision import Die
 
@@ -16,13 +18,16 @@ HELD_S = 1.5
 RISING_S = 0.6
 LIFTED_S = 3.0
 SWING_S = 1.0  # From the end of the shake to the slam.
+RECALL_S = 0.5
+RECALL_FRAMES = 5
 
 
 class Slam:
     """`cup` is the last round thing set down: it stands until `lifted_s`, and is forgotten soon after."""
 
     def __init__(self, motion: Motion, sensor: Sensor, px_per_mm: float) -> None:
-        self._motion, self._sensor, self._px_per_mm = motion, sensor, px_per_mm
+        self._motion, self._sensor, self.px_per_mm = motion, sensor, px_per_mm
+        self._first_glimpse = motion.now
         self._searched_s = -math.inf
         self.cup: Cup | None = None
         self.lifted_s = math.inf
@@ -53,12 +58,12 @@ class Slam:
 
     def search(self, arrived: Grid) -> None:
         now = self._motion.now
-        big = arrived.sum() * CELL_PX >= LEAST_OUTLINE_MM * self._px_per_mm
+        big = arrived.sum() * CELL_PX >= LEAST_OUTLINE_MM * self.px_per_mm
         rising = self.lifted and now.t_s - self.lifted_s < RISING_S
         if not big or rising or now.t_s - self._searched_s < SEARCH_EVERY_S:
             return
         self._searched_s = now.t_s
-        for cup in find_cups(now, box_of(arrived), self._px_per_mm):
+        for cup in find_cups(now, box_of(arrived), self.px_per_mm):
             if around(arrived, cup.x, cup.y, cup.radius, CELL_PX).sum() * CELL_PX > 2 * cup.radius:
                 self.cup, self.lifted_s = cup, math.inf
                 # A glass is as round as a cup, and stays: it must not be found again and again.
@@ -79,6 +84,34 @@ class Slam:
             bool(inside.any())
             and self._motion.still_s((left + right) / 2, (top + bottom) / 2, reach) >= STILL_S
         )
+
+    def cup_over(self, dice: list[Die], since_s: float) -> Cup | None:
+        """The cup that stood where most of these dice lie, and has been lifted."""
+        now = self._motion.now
+
+        def fits(cup: Cup) -> bool:
+            most = 2 * sum(cup.covers(die.x, die.y) for die in dice) >= min(len(dice), 2)
+            return most and cup.seen.t_s > since_s and not cup.stands_in(now)
+
+        if self.cup and fits(self.cup):
+            return self.cup
+        xs, ys, reach = [die.x for die in dice], [die.y for die in dice], 2 * dice[0].size
+        box = (min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+        for glimpse in self._frames_before(dice, since_s):
+            if cup := next(filter(fits, find_cups(glimpse, box, self.px_per_mm)), None):
+                return cup
+        return None
+
+    def _frames_before(self, dice: list[Die], since_s: float) -> list[Glimpse]:
+        """A cup slammed and lifted in one movement never rests, but leaves a sharp frame or two."""
+        shown_s = sorted(rested_since(die, self._motion) for die in dice)[(len(dice) - 1) // 2]
+        frames = self._motion.between(max(since_s, shown_s - RECALL_S), shown_s)
+        # Of a run of frames in which nothing moves, one will do.
+        frames = frames[:1] + [g for before, g in pairwise(frames) if before.moving.any() or g.moving.any()]
+        return sorted(frames, key=lambda glimpse: glimpse.moving.sum())[:RECALL_FRAMES]
+
+    def stood_from_the_start(self, cup: Cup, called_s: float) -> bool:
+        return called_s == -math.inf and cup.stands_in(self._first_glimpse)
 
     def forget(self) -> None:
         self.cup, self.lifted_s = None, math.inf

@@ -65,7 +65,7 @@ class Watched:
         self.bar, self.fps = Bar(seed, mounting=mounting), fps
         self.hands, self.script = self.bar.hands, self.bar.script
         self.reader = TruthfulReader(self.bar)
-        self.watcher = Watcher(self.reader)
+        self.watcher = Watcher(self.reader, mounting)
         self.context, self.hearing = IN_HORSES, True
         self.set_asides, self.phases = [], ["rest"]
         self.now_s = 0.0

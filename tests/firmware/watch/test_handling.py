@@ -45,15 +45,18 @@ def test_dice_dragged_under_the_cup_are_no_throw(watched):
     assert table.play(then_s=3) == []
 
 
-@pytest.mark.parametrize(("mounting", "asked"), [("cup", []), ("none", [True])])
-def test_five_dice_passed_by_hand_never_count_unasked(watched, mounting, asked):
+@pytest.mark.parametrize(
+    ("mounting", "away_s", "pause_s", "asked"),
+    [("cup", 1.5, 0.3, []), ("mat", 1.5, 0.3, []), ("none", 0, 0.2, []), ("none", 1.5, 0, [True])],
+)
+def test_five_dice_passed_by_hand_never_count_unasked(watched, mounting, away_s, pause_s, asked):
     table = watched(mounting=mounting)
     table.throw(1, 2, 2, 4, 6)
     clear(table.hands)
-    table.hands.wait(1.5)
+    table.hands.wait(away_s)
     table.hands.reach((0, 0))
     table.hands.put(scatter(table.hands.rng, (3, 3, 4, 5, 5), (0, 0)))
-    table.hands.wait(0.3)
+    table.hands.wait(pause_s)
     table.hands.withdraw()
 
     assert [throw.unsure for throw in table.play(then_s=1)] == asked
@@ -86,10 +89,10 @@ def test_the_sensor_vouches_for_a_cup_whose_rim_is_under_the_palm(watched):
     assert ([die.face for die in throw.thrown], throw.unsure) == ([1, 2, 3, 4, 5], False)
 
 
-def test_with_no_sensor_a_rim_that_is_always_hidden_is_soon_no_longer_asked_about(watched):
+def test_with_no_sensor_a_rim_under_the_palm_is_not_asked_about(watched):
     throws = watched(mounting="none").play(*[Wish(over=True)] * 4)
 
-    assert [throw.unsure for throw in throws] == [True, True, True, False]
+    assert [throw.unsure for throw in throws] == [False] * 4
 
 
 def test_an_unplugged_sensor_is_reported_and_loses_no_throw(watched):

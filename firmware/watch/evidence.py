@@ -1,0 +1,172 @@
+"""What the last frames and the sensor show of how some new dice came to the mat. `verdict.py` judges it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import median_low
+
+from firmware.throw import Context, degrees_apart
+from firmware.watch.cover import Cover, cover_over
+from firmware.watch.cup import Cup
+from firmware.watch.look import Look, faces_of, twin_of
+from firmware.watch.mat import Mat
+from firmware.watch.motion import Motion
+from firmware.watch.rolling import Roll, rested_since, trace_roll
+from firmware.watch.sensor import Sensor
+from firmware.watch.slam import Slam
+from vision import Die
+
+HEARD_S = 8.0
+DRAG_S = 1.2
+# Dice that are dropped scatter less than this, and stop sooner.
+ROLL_WIDTHS, ROLL_S, LONG_ROLL_S = 1.5, 0.19, 0.39
+TOSS_S = 0.12
+ARM_BEFORE_S, ARM_AFTER_S = 0.6, 0.2
+OTHER_SIDE_DEG = 70
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each measurement is made when it is first asked for: a plain slam needs few of them.
+
+    It holds for one frame. `called_s` is when the last throw was read.
+    """
+
+    look: Look
+    new: list[Die]
+    context: Context
+    called_s: float
+    motion: Motion
+    mat: Mat
+    slam: Slam
+    sensor: Sensor
+
+    # Where they came from.
+
+    @cached_property
+    def cup(self) -> Cup | None:
+        """The rim that stood where they lie."""
+        return self.slam.cup_over(self.new, self.called_s)
+
+    @property
+    def parked_on(self) -> bool:
+        """That cup was set on dice with these faces."""
+        cup, unseen = self.cup, self.mat.unseen(self.look)
+        return faces_of(self.new) <= faces_of(o.die for o in unseen if cup and cup.covers(o.die.x, o.die.y))
+
+    @property
+    def dragged(self) -> bool:
+        """That cup had just stood on dice elsewhere."""
+        return bool(self.cup and self.mat.cupped_s > self.cup.seen.t_s - DRAG_S)
+
+    @cached_property
+    def cover(self) -> Cover:
+        return cover_over(self.new, min(self._rests_s), self.motion, self.slam.px_per_mm)
+
+    @property
+    def only_hidden(self) -> bool:
+        return all(twin_of(die, self.mat.gone) for die in self.new)
+
+    @property
+    def never_left(self) -> bool:
+        """As many dice are missing from places that have not been seen bare."""
+        return len(self.mat.unseen(self.look)) >= len(self.new)
+
+    @cached_property
+    def left_s(self) -> float:
+        return self.mat.last_seen_s(self.look)
+
+    @property
+    def away_s(self) -> float:
+        """How long they were out of sight."""
+        return self.came_s - self.left_s
+
+    @property
+    def same_faces(self) -> bool:
+        """They show no face that was not picked up."""
+        return faces_of(die for die in self.new if die.sure) <= self.mat.taken(self.look)
+
+    # Whether they tumbled.
+
+    @cached_property
+    def _rests_s(self) -> list[float]:
+        return [rested_since(die, self.motion) for die in self.new]
+
+    @cached_property
+    def rolls(self) -> list[Roll]:
+        """Of the dice that rolled some way in the open."""
+        traced = zip((trace_roll(die, self.motion) for die in self.new), self._rests_s, strict=True)
+        return [
+            roll
+            for roll, rested_s in traced
+            if roll
+            and roll.frames > 1
+            and rested_s - roll.began_s >= (ROLL_S if roll.widths >= ROLL_WIDTHS else LONG_ROLL_S)
+        ]
+
+    @property
+    def moved_alone(self) -> bool:
+        """One die was seen to move with nothing near it, however little."""
+        roll = trace_roll(self.new[0], self.motion)
+        return bool(roll and self._rests_s[0] - roll.began_s >= TOSS_S)
+
+    @property
+    def rolled(self) -> bool:
+        return 2 * len(self.rolls) >= len(self.new)
+
+    @property
+    def came_s(self) -> float:
+        """When they came into view."""
+        return median_low(roll.began_s for roll in self.rolls) if self.rolled else min(self._rests_s)
+
+    # Whether they came together.
+
+    @property
+    def spread_mm(self) -> float:
+        """Between the furthest two that lie on the mat."""
+        places = [(die.x, die.y) for die in self.new if die.lie != "off_mat"]
+        return max((math.dist(*pair) for pair in combinations(places, 2)), default=0) / self.slam.px_per_mm
+
+    @property
+    def complete(self) -> bool:
+        """With those that lay there, they are all the dice in play."""
+        if self.context.farming:
+            return len(self.look.dice) >= self.context.dice
+        return len(self.new) >= min(self.context.thrown_counts)
+
+    @property
+    def partly_covered(self) -> bool:
+        return self.look.reading.verdict == "blocked" and self.mat.is_crowded(
+            self.look, self.motion.history[0]
+        )
+
+    # Whose arm, and what the sensor heard.
+
+    @cached_property
+    def arm_deg(self) -> float | None:
+        came_s = min(self._rests_s) if self.cup else self.came_s
+        return self.mat.arm_deg(came_s - ARM_BEFORE_S, came_s + ARM_AFTER_S, self.new)
+
+    @property
+    def changed_hands(self) -> bool:
+        """They were picked up from one side of the table, and came back from another."""
+        taken_deg, arm_deg = self.mat.taken_by_deg, self.arm_deg
+        return (
+            taken_deg is not None
+            and arm_deg is not None
+            and degrees_apart(taken_deg, arm_deg) > OTHER_SIDE_DEG
+        )
+
+    @property
+    def shaken(self) -> bool:
+        return self.sensor.shaken_since(max(self.called_s, self.look.t_s - HEARD_S))
+
+    @property
+    def knocked(self) -> bool:
+        return self.sensor.knocked_since(max(self.called_s, self.left_s, self.look.t_s - HEARD_S))
+
+    @property
+    def unheard(self) -> bool:
+        """A switch that heard the last throw has heard nothing since."""
+        return self.sensor.trusted and not self.sensor.knocked_since(self.called_s)

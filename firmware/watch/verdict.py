@@ -1,0 +1,96 @@
+"""Decides whether new dice were thrown or only handled, and says why.
+
+Thrown dice were away long enough to be shaken, and then all came back at once: from under a cup, whose
+rim was seen or whose pause on the mat was, or rolling. The first rule that applies is the verdict.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from firmware.watch.evidence import Evidence
+from firmware.watch.look import faces_of
+
+SHAKEN_S = 1.5  # To pick dice up, load the cup, shake it and bring it down.
+HASTY_S = 1.25  # The same for dice that are seen to roll, which few passed dice do.
+HELD_S = 0.19
+TUMBLED_S = 0.12
+MOUTH_MM = 95  # Between two dice that one cup can cover, with room for a push from its lip.
+FEW = 2  # So few dice often land on the faces that they had.
+NO_CUP = "These dice were not seen to come from the cup."
+
+Kind = Literal["thrown", "tossed", "handled", "undecided"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`doubt` is put to people. `undecided` dice may be the first of a throw that is still coming."""
+
+    kind: Kind
+    why: str
+    doubt: str = ""
+
+    @property
+    def is_throw(self) -> bool:
+        return self.kind in ("thrown", "tossed")
+
+
+def judge(seen: Evidence) -> Verdict:
+    one_in_opening = seen.context.opening and len(seen.new) == 1
+    if one_in_opening and seen.moved_alone and not (seen.same_faces and seen.away_s < HASTY_S / 2):
+        return Verdict("tossed", "one die rolled clear of the hand")
+    if seen.only_hidden and not seen.shaken:
+        return Verdict("handled", "they lie just as they did, and were only hidden")
+    if seen.cup:
+        return _under_a_rim(seen, "tossed" if one_in_opening else "thrown")
+    if seen.never_left:
+        return Verdict("handled", "they were moved, and never left the mat")
+    if seen.away_s < (HASTY_S if seen.rolled or seen.shaken else SHAKEN_S):
+        return Verdict("handled", f"they were back after {seen.away_s:.1f} s, too soon to have been shaken")
+    if one_in_opening:
+        if seen.same_faces or not seen.look.at_rest:
+            return Verdict("undecided", "one die was not seen to roll")
+        return Verdict("tossed", "one die turned up with a new face", "This die was not seen to roll.")
+    return _rolled(seen) if seen.rolled else _uncovered(seen)
+
+
+def _under_a_rim(seen: Evidence, kind: Kind) -> Verdict:
+    if not seen.shaken:
+        if seen.parked_on:
+            return Verdict("handled", "the cup was set on them, and they show the same faces")
+        if seen.same_faces and (seen.dragged or seen.unheard):
+            return Verdict("handled", "the cup dragged them, and they show the same faces")
+    if seen.cup and seen.slam.stood_from_the_start(seen.cup, seen.called_s):
+        return Verdict(kind, "they were under the cup", "The cup was already down when the camera started.")
+    return Verdict(kind, "the cup's rim stood over them")
+
+
+def _rolled(seen: Evidence) -> Verdict:
+    if len(seen.new) == 1 and not seen.complete:
+        return Verdict("undecided", "one die rolled, and the others are still away")
+    return Verdict("thrown", f"they rolled out {max(roll.widths for roll in seen.rolls):.0f} widths of a die")
+
+
+def _uncovered(seen: Evidence) -> Verdict:
+    """They turned up where a hand had been, which may or may not have held a cup."""
+    count, cover = len(seen.new), seen.cover
+    if not seen.complete and (count not in seen.context.thrown_counts or seen.partly_covered):
+        return Verdict("undecided", "they are too few for a throw")
+    if seen.spread_mm > MOUTH_MM and not seen.shaken:
+        return Verdict("handled", f"they were put down {seen.spread_mm:.0f} mm apart, wider than a cup")
+    if seen.unheard:
+        return Verdict("handled", "no cup was seen, and the switch felt none")
+    slammed = cover.held_s >= HELD_S and cover.tumbled_s < TUMBLED_S
+    if seen.same_faces and not (slammed and (seen.shaken or seen.knocked)):
+        farm = faces_of(seen.new).total() == len(seen.context.farm) and not seen.complete
+        if seen.shaken or (slammed and not farm and (count <= FEW or not seen.complete)):
+            return Verdict("thrown", "they show faces that were picked up, perhaps by chance", NO_CUP)
+        return Verdict("handled", "they were put back with the same faces")
+    if seen.shaken:
+        return Verdict("thrown", "the cup was heard shaken")
+    if slammed:
+        return Verdict("thrown", f"they lay still under a hand that paused for {cover.held_s:.1f} s")
+    if not seen.complete:
+        return Verdict("undecided", "a few dice were put down by a hand that did not pause")
+    if seen.changed_hands:
+        return Verdict("thrown", "one player picked them up, and another brought them all back")
+    return Verdict("thrown", "they came back together, but neither rolled nor lay under a cup", NO_CUP)
