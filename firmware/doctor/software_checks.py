@@ -9,7 +9,7 @@ from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.errors import BadInputError
 from firmware.settings import read_settings
-from firmware.store import database
+from firmware.store.checkup import check_home
 
 INSTALL = "Run `sudo systemd/install.sh` again."
 MODULES = ("numpy", "cv2", "av", "aiohttp", "msgspec", "gpiozero")
@@ -86,6 +86,12 @@ def settings(context: Context) -> Verdict:
         has_pin = read_settings(context.home).owner.has_pin
     except BadInputError as error:
         return fail(str(error), "Mend the file, then run `dicecup settings validate`.")
+    home = context.home
+    if aside := [
+        path for why in ("damaged", "deleted") for path in home.root.glob(f"{home.settings.name}.{why}-*")
+    ]:
+        cure = "Look the settings over, then delete that file."
+        return warn(f"They are valid, but were put back from the last good copy: see {aside[0].name}.", cure)
     if not has_pin:
         return warn("There is no PIN, so anyone can change the settings.", "Choose one on the display.")
     return ok("They are valid, and a PIN is set.")
@@ -120,12 +126,14 @@ def disk(context: Context) -> Verdict:
 
 def journal(context: Context) -> Verdict:
     path = context.home.journal
-    if not path.exists():
-        raise UncheckedError("there is no journal yet.", "Start the daemon, which makes one.")
     try:
-        database.check(path)
+        faults = check_home(context.home)
     except BadInputError as error:
         return fail(str(error), "A restart falls back on the last good copy; or use `dicecup restore`.")
+    if faults:
+        return fail(" ".join(faults), "Run `dicecup history repair`, or restore a backup.")
+    if not path.exists():
+        raise UncheckedError("there is no journal yet.", "Start the daemon, which makes one.")
     if aside := sorted(path.parent.glob(f"{path.name}.damaged-*")):
         cure = "The card may be failing: back up and replace it. Deleting that file clears this."
         return warn(f"It is sound, but {aside[0].name} was damaged and kept aside.", cure)

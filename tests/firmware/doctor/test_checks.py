@@ -87,6 +87,7 @@ FAULTS = [
     ("permissions", "fail", "journal.sqlite", lambda pi: pi.home.journal.chmod(0o444)),
     ("settings", "fail", "volume", lambda pi: pi.home.settings.write_text("[sound]\nvolumme = 3\n")),
     ("settings", "warn", "no PIN", lambda pi: pi.settings.set_pin(None)),
+    ("settings", "warn", "last good", lambda pi: (pi.home.root / "settings.toml.damaged-1").touch()),
     ("camera", "fail", "absent", lambda pi: setattr(pi.camera, "fault", ABSENT)),
     ("camera", "fail", "No pictures", samples(fps=0)),
     ("frame_rate", "warn", "12 frames", samples(fps=12)),

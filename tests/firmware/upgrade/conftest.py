@@ -16,3 +16,8 @@ def bundle(tmp_path, key):
 @pytest.fixture
 def table(tmp_path, key):
     return Machine(tmp_path / "table", key.with_suffix(".pub"))
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)

@@ -133,15 +133,14 @@ def cut_off(job, changes):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("job", ["upgrade", "failing upgrade", "roll-back"])
-def test_a_cut_before_any_change_leaves_one_whole_version(tmp_path, key, monkeypatch, job):
+def test_a_cut_before_any_change_leaves_one_whole_version(tmp_path, key, job):
     """The next start is cut off too, and the one after it is left to finish."""
-    monkeypatch.setattr(os, "fsync", lambda _: None)
-    slot_files = tmp_path / "systemd"
-    shutil.copytree(PROJECT / "systemd", slot_files)
     # Three are as good as fifteen here: one that is new, one that is replaced, and the one that stays.
     kept = ("dicecup.service", "set-clock.sh", "dicecup-recover.service")
     rows = [
-        row for row in (slot_files / "files.txt").read_text().splitlines() if set(kept) & set(row.split())
+        row
+        for row in (PROJECT / "systemd/files.txt").read_text().splitlines()
+        if set(kept) & set(row.split())
     ]
 
     def upgrade(table):

@@ -150,7 +150,7 @@ def test_help_names_the_codes_and_does_its_jobs_with_no_pin(visit, monkeypatch, 
     with running(home, Devices(bar.camera, bar.sensor), Reader(rig()), port=0) as daemon:
         page = visit(daemon.url + "#help")
         bartender = Patron(page)
-        bartender.sees("Tell your technician: D04, D16", "The owner must set up", "D50 Power. Not checked")
+        bartender.sees("Tell your technician: D16", "The owner must set up", "D50 Power. Not checked")
         looks_right(page, "help")
 
         monkeypatch.setattr(help_routes, "find_stick", lambda: tmp_path)
