@@ -1,4 +1,4 @@
-"""The rules of bar dice, as immutable values: `start` a game, then `play` one action after another."""
+"""The rules of the games, as immutable values: `start` a game, then `play` one action after another."""
 
 from rules.actions import Action, Concede, Farm, Foul, Join, Leave, Seats, Skip, Stand, Throw
 from rules.errors import (
@@ -11,15 +11,17 @@ from rules.errors import (
     RulesError,
 )
 from rules.events import Event
+from rules.games import GAMES, odds_for, play, start
 from rules.hands import FIVE_ACES, NUTS, Hand, hand_of
 from rules.house import House
-from rules.odds import Odds, odds_for
-from rules.referee import play, start
+from rules.odds import Odds
 from rules.state import State
+from rules.tavern.state import TavernState
 from rules.transcript import score, write_transcript
 
 __all__ = [
     "FIVE_ACES",
+    "GAMES",
     "NUTS",
     "Action",
     "Concede",
@@ -42,6 +44,7 @@ __all__ = [
     "Skip",
     "Stand",
     "State",
+    "TavernState",
     "Throw",
     "hand_of",
     "odds_for",

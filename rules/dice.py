@@ -1,7 +1,10 @@
 """Faces of dice, and how people write them."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations_with_replacement
+from math import factorial, prod
 
 from rules.errors import MalformedError
 from rules.words import quoted
@@ -50,3 +53,9 @@ def without(faces: Faces, taken: Faces) -> Faces:
         if face in rest:
             rest.remove(face)
     return tuple(rest)
+
+
+def throws_of(count: int) -> Iterator[tuple[Faces, int]]:
+    """Each distinct throw of that many dice, and the number of orders in which it can fall."""
+    for thrown in combinations_with_replacement(SIDES, count):
+        yield thrown, factorial(count) // prod(map(factorial, Counter(thrown).values()))

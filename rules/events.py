@@ -19,6 +19,7 @@ EventKind = Literal[
     "horses",
     "horse",
     "horse_apiece",
+    "ace_mark",
     "lost",
     "join",
     "leave",
@@ -32,6 +33,7 @@ class Event:
 
     A counted throw is a `shake` if the turn goes on and a `turn` if it is over; these two carry the
     `hand` and the `shakes` used. A horse that levels the game is `horse_apiece` instead of `horse`.
+    The tavern games give a `score` in place of a hand. `ace_mark` is the 7th, 14th or 21st ace.
     """
 
     kind: EventKind
@@ -40,3 +42,4 @@ class Event:
     reason: str
     hand: Hand | None = None
     shakes: int = 0
+    score: int | None = None

@@ -99,4 +99,20 @@ class House:
 
 
 OLD_TIMERS = House()
-PRESETS: Mapping[str, House] = {"old-timers": OLD_TIMERS, "kiddie": House(pace_from="3")}
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    about: str
+    house: House
+
+
+NAMED_PRESETS: Mapping[str, Preset] = {
+    "old-timers": Preset(
+        "Old-timers'", "One flop each until two are left; then up to three shakes.", OLD_TIMERS
+    ),
+    "kiddie": Preset("Kiddie rules", "Up to three shakes as soon as three are left.", House(pace_from="3")),
+    "milwaukee": Preset("Milwaukee", "Up to three shakes in every go-round.", House(pace_from="all")),
+}
+PRESETS: Mapping[str, House] = {name: preset.house for name, preset in NAMED_PRESETS.items()}

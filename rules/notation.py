@@ -7,7 +7,7 @@ from rules.dice import parse_dice, write_dice
 from rules.errors import MalformedError
 from rules.words import nearest, quoted
 
-HEADERS = ("players", "first", "house")
+HEADERS = ("game", "players", "first", "house")
 
 _VERBS = ("keep", "farm", "stand", "foul", "skip", "join", "leave", "seats", "concede")
 # As in CSV, a name may stand in double quotes, with any quotes of its own doubled.

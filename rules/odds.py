@@ -1,14 +1,11 @@
 """The exact chance of winning a horse under best play by both, a tie being worth one half."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations_with_replacement
-from math import factorial, prod
 from typing import Literal
 
-from rules.dice import DICE, SIDES, Faces, sorted_faces
+from rules.dice import DICE, SIDES, Faces, sorted_faces, throws_of
 from rules.errors import DiceCountError, FarmError, IllegalError
 from rules.farming import farm_fault, legal_farms
 from rules.hands import FIVE_ACES, FIVE_SIXES, Hand, hand_of
@@ -17,7 +14,7 @@ from rules.state import MOST_SHAKES, State
 from rules.words import counted_dice
 
 # Sums of the same chances in another order differ by rounding, which must not choose the farm.
-_SAME_CHANCE = 1e-12
+SAME_CHANCE = 1e-12
 
 # In how many ways the dice can fall so as to offer each set of farms.
 _Choices = Counter[tuple[Faces, ...]]
@@ -74,7 +71,7 @@ def odds(
     if not player.must_stand(hand, shake):
         # Among equals, standing comes first, then the farm that leaves fewest dice to shake.
         for farm in reversed(legal_farms(dice, farmed, house)):
-            if (win := player.shaking(farm, shake)) > found.win + _SAME_CHANCE:
+            if (win := player.shaking(farm, shake)) > found.win + SAME_CHANCE:
                 found = Odds(win, farm)
     return found
 
@@ -137,13 +134,7 @@ def _solved(
 def _outcomes(farm: Faces, house: House) -> dict[Hand, _Choices]:
     """Each hand that a shake can bring, with the farms that may follow it."""
     outcomes: dict[Hand, _Choices] = {}
-    for thrown, ways in _throws(DICE - len(farm)):
+    for thrown, ways in throws_of(DICE - len(farm)):
         dice = tuple(sorted(farm + thrown))
         outcomes.setdefault(hand_of(dice, house, farm), Counter())[legal_farms(dice, farm, house)] += ways
     return outcomes
-
-
-def _throws(count: int) -> Iterator[tuple[Faces, int]]:
-    """Each distinct throw of that many dice, and the number of orders in which it can fall."""
-    for thrown in combinations_with_replacement(SIDES, count):
-        yield thrown, factorial(count) // prod(map(factorial, Counter(thrown).values()))

@@ -4,15 +4,12 @@ from dataclasses import replace
 
 from rules.events import Event
 from rules.hands import FIVE_ACES
+from rules.seats import starting_with
 from rules.state import Buy, GoRound, Played, Ruling, State, Turn, after
+from rules.toss import toss_outcome
 from rules.words import capital, listed
 
 HORSES_TO_LOSE = 2
-
-
-def starting_with(player: str, order: tuple[str, ...]) -> tuple[str, ...]:
-    place = order.index(player)
-    return order[place:] + order[:place]
 
 
 def clockwise(state: State, player: str) -> tuple[str, ...]:
@@ -27,6 +24,15 @@ def open_go_round(state: State, first: str, *, tie_break: bool = False) -> State
     paced = not tie_break and (pace_from == "all" or len(order) <= int(pace_from))
     go_round = GoRound(order, pace=None if paced else 1, tie_break=tie_break)
     return replace(state, tossers=(), tosses=(), go_round=go_round, turn=Turn())
+
+
+def settle_toss(state: State) -> Ruling:
+    if (outcome := toss_outcome(state.tossers, state.tosses)) is None:
+        return state, ()
+    best, event = outcome
+    return replace(state, tossers=best, tosses=()) if len(best) > 1 else open_go_round(state, best[0]), (
+        event,
+    )
 
 
 def come_out(state: State, first: str) -> Ruling:

@@ -1,14 +1,14 @@
-"""A game at one moment, as immutable values."""
+"""A game of bar dice at one moment, as immutable values."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from rules.dice import DICE, Faces
 from rules.events import Event
 from rules.farming import legal_farms
 from rules.hands import NUTS, Hand, hand_of
 from rules.house import House
-from rules.words import NUMBERS
+from rules.words import NUMBERS, listed
 
 MOST_SHAKES = 3
 MOST_PLAYERS = 100
@@ -44,6 +44,9 @@ class Buy:
     for_whom: Literal["players", "bar"]
     why: Literal["lost", "five aces"]
 
+    def result(self) -> dict[str, str]:
+        return {"buyer": self.buyer, "for": self.for_whom, "why": self.why}
+
 
 @dataclass(frozen=True)
 class GoRound:
@@ -73,6 +76,10 @@ class State:
     `seats` runs clockwise and keeps those who are `out` or have `left`. `horses` says who each horse was
     on. While `tossers` is not empty the game is in its opening toss.
     """
+
+    game: ClassVar[str] = "bar-dice"
+    title: ClassVar[str] = "Bar Dice"
+    most_players: ClassVar[int] = MOST_PLAYERS
 
     house: House
     seats: tuple[str, ...]
@@ -149,13 +156,22 @@ class State:
             return (self.turn.farm,)
         return legal_farms(self.turn.dice, self.turn.farm, self.house)
 
+    def summary(self) -> list[str]:
+        """The finished turns and how the game stands, in words."""
+        lines = [f"{turn.player}: {turn}" for turn in self.turns]
+        if self.out:
+            lines.append(f"Out: {listed(self.out)}.")
+        if self.horses:
+            lines.append(f"Horses on {listed(self.horses)}.")
+        return lines
+
     def result(self) -> dict[str, object]:
         """The finished turns and what came of them, ready for JSON."""
         return {
             "turns": [{"player": t.player, "hand": t.hand.code, "shakes": t.shakes} for t in self.turns],
             "out": list(self.out),
             "horses": list(self.horses),
-            "buys": [{"buyer": buy.buyer, "for": buy.for_whom, "why": buy.why} for buy in self.buys],
+            "buys": [buy.result() for buy in self.buys],
             "loser": self.loser,
         }
 

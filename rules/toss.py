@@ -1,33 +1,33 @@
-"""Pee wee: one die each, to see who starts."""
-
-from dataclasses import replace
+"""Pee wee: one die each, to see who starts any game."""
 
 from rules.events import Event
-from rules.rounds import open_go_round
-from rules.state import Ruling, State, after
+from rules.seats import Players
 from rules.words import FACE, capital, listed
 
 NO_TOSS = 0
 
 
-def toss(state: State, player: str, face: int) -> Ruling:
+def toss_event(player: str, face: int) -> Event:
     """`NO_TOSS`, for a player who has stepped away, loses to any face."""
     if face == NO_TOSS:
-        event = Event("toss", player, f"{player} is skipped", f"{player} has stepped away and doesn't toss.")
-    else:
-        event = Event("toss", player, capital(FACE[face]), f"{player} tosses a {face}; the highest starts.")
-    state = replace(state, tosses=(*state.tosses, (player, face)), toss_begun=True)
-    return after(event, settle_toss(state))
+        return Event("toss", player, f"{player} is skipped", f"{player} has stepped away and doesn't toss.")
+    return Event("toss", player, capital(FACE[face]), f"{player} tosses a {face}; the highest starts.")
 
 
-def settle_toss(state: State) -> Ruling:
-    if len(state.tosses) < len(state.tossers) and len(state.tossers) > 1:
-        return state, ()
-    highest = max((face for _, face in state.tosses), default=NO_TOSS)
-    best = tuple(player for player, face in state.tosses if face == highest) or state.tossers
+def toss_outcome(tossers: Players, tosses: tuple[tuple[str, int], ...]) -> tuple[Players, Event] | None:
+    """The one who starts, or those who toss again. None until all have tossed."""
+    if len(tosses) < len(tossers) and len(tossers) > 1:
+        return None
+    highest = max((face for _, face in tosses), default=NO_TOSS)
+    best = tuple(player for player, face in tosses if face == highest) or tossers
     if len(best) > 1:
         reason = f"{listed(best)} tie for highest, so they toss again."
-        return replace(state, tossers=best, tosses=()), (Event("toss_tie", None, "Toss again", reason),)
-    (first,) = best
-    starts = Event("starts", first, f"{first} starts", f"{first} tossed highest and comes out.")
-    return open_go_round(state, first), (starts,)
+        return best, Event("toss_tie", None, "Toss again", reason)
+    return best, Event("starts", best[0], f"{best[0]} starts", f"{best[0]} tossed highest and comes out.")
+
+
+def wrong_toss(player: str, count: int) -> str:
+    return (
+        f"Nobody has come out yet, so {player} throws 1 die, not {count}. "
+        "Toss one die each, or say who is first."
+    )

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from rules.actions import Action, Foul, InTurn, Stand, Throw
 from rules.errors import MalformedError, OutOfTurnError, RulesError
 from rules.events import Event
+from rules.games import BAR_DICE, AnyState, game_named, play, start
 from rules.house import House
 from rules.names import name_key
 from rules.notation import (
@@ -20,9 +21,7 @@ from rules.notation import (
     write_name,
     write_names,
 )
-from rules.referee import play, start
-from rules.seating import seated
-from rules.state import State
+from rules.seats import seated
 from rules.words import nearest, quoted
 
 MAX_LINE = 2000
@@ -38,7 +37,7 @@ class _Line:
     text: str
 
 
-def score(transcript: str) -> State:
+def score(transcript: str) -> AnyState:
     """Referees a typed game, finished or not. The message of a `RulesError` starts with the line.
 
     >>> score("players: Ann, Bo \\n first: Bo \\n 1-2-5-5-6 \\n Ann: 1-1-2-3-6").horses
@@ -57,11 +56,17 @@ def score(transcript: str) -> State:
 
 
 def write_transcript(
-    players: Iterable[str], first: str | None, house: House, actions: Iterable[Action]
+    players: Iterable[str],
+    first: str | None,
+    house: House,
+    actions: Iterable[Action],
+    *,
+    game: str = BAR_DICE,
 ) -> str:
     """The text that `score` referees to the same game, with the rulings as comments."""
-    state = start(players, first, house)
-    lines = [f"players: {write_names(state.seats)}"]
+    state = start(players, first, house, game=game)
+    lines = [] if state.game == BAR_DICE else [f"game: {state.game}"]
+    lines.append(f"players: {write_names(state.seats)}")
     if first is not None:
         lines.append(f"first: {write_name(first)}")
     if str(house):
@@ -118,27 +123,38 @@ def _is_a_turn(key: str, line: _Line, headers: dict[str, _Line]) -> bool:
         return False
     if key == "house":
         return bool(line.text) and "=" not in line.text
+    if key == "game":
+        return key in headers or not _names_a_game(line.text)
     return key in headers or name_key(parse_name(line.text)) not in players
 
 
-def _start(headers: dict[str, _Line], lines: list[_Line]) -> State:
+def _names_a_game(text: str) -> bool:
+    with suppress(MalformedError):
+        return bool(game_named(text))
+    return False
+
+
+def _start(headers: dict[str, _Line], lines: list[_Line]) -> AnyState:
     if "players" not in headers:
         stray = lines[len(headers) :]
         where = f"line {stray[0].number}: " if stray else "line 1: "
         raise MalformedError(f"{where}The players are not named yet. Start with a line like players: Ann, Bo")
-    house = House()
+    game, house = str(BAR_DICE), House()
+    if line := headers.get("game"):
+        with _at(line.number):
+            game = game_named(line.text)
     if line := headers.get("house"):
         with _at(line.number):
             house = House.parse(line.text)
     with _at(headers["players"].number):
-        state = start(parse_names(headers["players"].text), house=house)
+        state = start(parse_names(headers["players"].text), house=house, game=game)
     if line := headers.get("first"):
         with _at(line.number):
-            state = start(state.seats, parse_name(line.text), house)
+            state = start(state.seats, parse_name(line.text), house, game=game)
     return state
 
 
-def _play(state: State, line: _Line) -> State:
+def _play(state: AnyState, line: _Line) -> AnyState:
     speaker = None if line.label is None else _speaker(state, parse_name(line.label), line.text)
     action = parse_action(line.text, speaker)
     if speaker and state.up and speaker != state.up and isinstance(action, InTurn):
@@ -146,17 +162,19 @@ def _play(state: State, line: _Line) -> State:
     return play(state, action)[0]
 
 
-def _speaker(state: State, label: str, text: str) -> str:
+def _speaker(state: AnyState, label: str, text: str) -> str:
     key = name_key(label)
     if key not in map(name_key, state.seats):
         if key in HEADERS:
             raise MalformedError(f"The '{key}:' line comes too late. Move it above the first action.")
-        if not state.turns and ("=" in text or name_key(text) in map(name_key, state.seats)):
+        if not state.turns and (
+            "=" in text or _names_a_game(text) or name_key(text) in map(name_key, state.seats)
+        ):
             raise MalformedError(f"There is no header {quoted(label)}. {nearest(key, HEADERS)}")
     return seated(state, label)
 
 
-def _pass_the_cup(state: State, speaker: str, action: Action) -> State:
+def _pass_the_cup(state: AnyState, speaker: str, action: Action) -> AnyState:
     """A throw or foul by the next player implies that the last one stood."""
     if state.can_stand and isinstance(action, Throw | Foul):
         stood = play(state, Stand())[0]

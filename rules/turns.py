@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from rules.actions import FOULS
 from rules.dice import Faces, sorted_faces, write_dice
-from rules.errors import DiceCountError, FarmError, IllegalError, MalformedError
+from rules.errors import DiceCountError, FarmError
 from rules.events import Event
 from rules.farming import farm_fault
+from rules.fouls import foul_event, require_fair_shake
 from rules.hands import FIVE_ACES, NUTS, explain_hand, hand_of
-from rules.rounds import settle
-from rules.state import Buy, Played, Ruling, State, Turn
-from rules.toss import NO_TOSS, toss
-from rules.words import capital, counted_dice, nearest, quoted
+from rules.rounds import settle, settle_toss
+from rules.state import Buy, Played, Ruling, State, Turn, after
+from rules.toss import NO_TOSS, toss_event, wrong_toss
+from rules.words import capital, counted_dice
 
 
 def throw(state: State, player: str, faces: Faces) -> Ruling:
@@ -19,7 +19,7 @@ def throw(state: State, player: str, faces: Faces) -> Ruling:
     if len(faces) != state.dice_to_throw:
         raise DiceCountError(_miscount(state, player, len(faces)))
     if state.stage == "toss":
-        return toss(state, player, faces[0])
+        return _toss(state, player, faces[0])
     state = _begun(state, Turn(sorted_faces(farm + faces), farm, state.turn.shakes + 1))
     if why := why_turn_ends(state):
         return end_turn(state, player, why)
@@ -41,27 +41,19 @@ def farm(state: State, player: str, faces: Faces) -> Ruling:
 
 
 def foul(state: State, player: str, code: str) -> Ruling:
-    if code not in FOULS:
-        raise MalformedError(f"There is no foul {quoted(code)}. {nearest(code, FOULS)}")
-    if state.stage != "toss":
-        state = _begun(state, replace(state.turn, fouled=True))
     stays = " The farm stays." if state.turn.farm else ""
-    reason = f"{FOULS[code]}, so it doesn't count: throw {counted_dice(state.dice_to_throw)} again.{stays}"
-    return state, (Event("foul", player, FOULS[code], reason),)
+    event = foul_event(player, code, counted_dice(state.dice_to_throw), stays)
+    return state if state.stage == "toss" else _begun(state, replace(state.turn, fouled=True)), (event,)
 
 
 def stand(state: State, player: str) -> Ruling:
-    if state.turn.fouled:
-        raise IllegalError(f"{player} cannot stand on a foul. Throw those dice again.")
-    if not state.turn.shakes:
-        ended = "The last turn is already over, and " if state.turns else ""
-        raise IllegalError(f"{ended}{player} has not shaken, so there is nothing to stand on. Throw first.")
+    require_fair_shake(player, state.turn.shakes, fouled=state.turn.fouled, after_a_turn=bool(state.turns))
     return end_turn(state, player, f"{player} stands")
 
 
 def skip(state: State, player: str) -> Ruling:
     if state.stage == "toss":
-        return toss(state, player, NO_TOSS)
+        return _toss(state, player, NO_TOSS)
     return _finish(state, Played(player, NUTS, 1), f"{player} has stepped away, which counts as nuts in one.")
 
 
@@ -83,6 +75,11 @@ def end_turn(state: State, player: str, why: str) -> Ruling:
     turn = state.turn
     played = Played(player, hand_of(turn.dice, state.house, turn.farm), turn.shakes)
     return _finish(state, played, f"{explain_hand(turn.dice, state.house, turn.farm)} {why}.")
+
+
+def _toss(state: State, player: str, face: int) -> Ruling:
+    state = replace(state, tosses=(*state.tosses, (player, face)), toss_begun=True)
+    return after(toss_event(player, face), settle_toss(state))
 
 
 def _finish(state: State, played: Played, reason: str) -> Ruling:
@@ -119,7 +116,7 @@ def _begun(state: State, turn: Turn) -> State:
 def _miscount(state: State, player: str, count: int) -> str:
     wrong = f"{player} throws {counted_dice(state.dice_to_throw)}, not {count}"
     if state.stage == "toss":
-        return f"Nobody has come out yet, so {wrong}. Toss one die each, or say who is first."
+        return wrong_toss(player, count)
     if state.turn.farm:
         return f"With {write_dice(state.turn.farm)} farmed, {wrong}. Give just the dice out of the cup."
     return f"With nothing farmed, {wrong}. Give all five, or first say which dice are kept."

@@ -17,6 +17,10 @@ def listed(words: Iterable[str], joint: str = "and") -> str:
     return f"{', '.join(most)} {joint} {last}" if most else last
 
 
+def number(count: int) -> str:
+    return NUMBERS[count] if count < len(NUMBERS) else str(count)
+
+
 def counted_dice(count: int) -> str:
     return "1 die" if count == 1 else f"{count} dice"
 

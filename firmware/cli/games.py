@@ -9,8 +9,8 @@ import rules
 from firmware.cli.output import JsonFlag, answer_each, print_json
 from firmware.errors import BadInputError
 from rules.dice import parse_dice, write_dice
+from rules.games import AnyState
 from rules.odds import odds as solve
-from rules.words import listed
 
 MAX_TRANSCRIPT_BYTES = 1_000_000
 
@@ -30,7 +30,7 @@ def score(
         except rules.RulesError as error:
             raise BadInputError(f"{file}: {error}") from None
         if as_json:
-            print_json({"file": str(file), **state.result()})
+            print_json({"file": str(file), "game": state.game, **state.result()})
         else:
             print(typer.format_filename(file), *_summary(state), sep="\n  ")
 
@@ -86,12 +86,8 @@ def _read_transcript(file: Path) -> str:
         raise BadInputError(f"{file}: line {line}: It is not UTF-8 text. Save it again as UTF-8.") from None
 
 
-def _summary(state: rules.State) -> list[str]:
-    lines = [f"{turn.player}: {turn}" for turn in state.turns]
-    if state.out:
-        lines.append(f"Out: {listed(state.out)}.")
-    if state.horses:
-        lines.append(f"Horses on {listed(state.horses)}.")
+def _summary(state: AnyState) -> list[str]:
+    lines = state.summary()
     for buy in state.buys:
         lines.append(f"{buy.buyer} buys for the {buy.for_whom} ({buy.why}).")
     return [*lines, f"{state.loser} loses." if state.loser else f"Not finished: {state.up} is up."]

@@ -41,7 +41,7 @@ def test_bad_files_are_reported_in_their_place_and_the_rest_scored(tmp_path):
 
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert (done.returncode, [line.pop("file") for line in lines]) == (2, files)
-    assert lines.pop(1) == RESULT
+    assert lines.pop(1) == RESULT | {"game": "bar-dice"}
     causes = [
         "illegal.txt: line 5: A farm holds",
         "line 1: It is not UTF-8",
