@@ -5,6 +5,7 @@ ones. It needs Chromium and the `test` extra.
 """
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -40,7 +41,10 @@ def main() -> None:
         page.screenshot(path=DOCS / "display.png")
 
         page.goto((DOCS / "bartender-card.html").as_uri())
-        page.pdf(path=DOCS / "bartender-card.pdf", prefer_css_page_size=True)
+        card = page.pdf(prefer_css_page_size=True)
+    if len(re.findall(rb"/Type /Page\b", card)) != 1:
+        raise SystemExit("The bartender's card no longer fits on one page.")
+    (DOCS / "bartender-card.pdf").write_bytes(card)
 
 
 def _film(bar: Bar, engine: Engine, page: Page) -> Iterator[Image.Image]:
