@@ -57,7 +57,7 @@ def running(
         stack.enter_context(holding(home))
         engine = stack.enter_context(Engine(home, reader, live=True))
         if reader is None:
-            engine.reader, engine.rig_notice = _stored_reader(home)
+            engine.use_reader(*_stored_reader(home))
         if engine.reader is None:
             log.warning("The camera is not set up. Do that on the display, or with `dicecup calibrate`.")
         if devices is None:

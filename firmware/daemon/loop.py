@@ -6,7 +6,7 @@ from collections.abc import Callable
 from math import inf
 
 from firmware.daemon.systemd import Systemd
-from firmware.engine import Engine
+from firmware.engine import Engine, Health
 from hw.devices import DeviceError, Devices, Frame
 
 # The longest that a tap waits for the camera.
@@ -25,7 +25,7 @@ class Loop:
     ) -> None:
         self._engine, self._devices, self._systemd, self._clock = engine, devices, systemd, clock
         self._stepped_s = -inf
-        engine.sensor_fitted = devices.sensor is not None
+        self._fault: DeviceError | None = None
 
     def turn(self) -> None:
         frame, now_s = self._capture(), self._clock()
@@ -35,22 +35,23 @@ class Loop:
             self._stepped_s, t_s = now_s, now_s if frame is None else frame.t_s
             sensor, buttons = self._devices.sensor, self._devices.buttons
             edges, presses = sensor.edges(t_s) if sensor else (), buttons.presses(t_s) if buttons else ()
-            self._engine.step(t_s, frame, edges, presses)
+            self._engine.step(t_s, frame, edges, presses, Health(self._fault, sensor is not None))
         # Only here, so that an engine which is stuck gets the daemon restarted.
         self._systemd.feed_watchdog(self._clock())
 
     def _capture(self) -> Frame | None:
-        engine, known = self._engine, self._engine.camera_fault
         try:
             frame = self._devices.camera.capture(CAPTURE_S)
         except TimeoutError:
+            # The engine finds a fault of its own if a frame's full picture cannot be had.
+            self._fault = self._fault or self._engine.camera_fault
             return None
         except DeviceError as fault:
-            if str(fault) != str(known):
+            if str(fault) != str(self._fault):
                 log.warning("%s Until then, tap the dice in on the display.", fault)
-            engine.camera_fault = fault
+            self._fault = fault
             return None
-        if known:
+        if self._fault:
             log.info("The camera is working.")
-            engine.camera_fault = None
+            self._fault = None
         return frame

@@ -8,23 +8,28 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from msgspec import structs
 
-import rules
 from firmware.engine.banners import Troubles
 from firmware.engine.hooks import Audience, Errands
+from firmware.errors import BadInputError
+from firmware.games import GAMES
 from firmware.home import Home
 from firmware.settings import Settings, SettingsFile
 from firmware.store.evidence import Evidence
 from firmware.store.journal import Journal
-from firmware.table.commands import Command, RefusedError, Stand, Undo
-from firmware.table.snapshot import Shown, Snapshot
+from firmware.table.commands import Command, RefusedError, RenameRegular, Stand, Undo
+from firmware.table.entries import Row
+from firmware.table.record import Ending, ending_from
+from firmware.table.reviews import Review
+from firmware.table.snapshot import Choice, Shown, Snapshot
 from firmware.table.table import Table
 from firmware.throw import SetAside, Throw
-from firmware.watch import Call, SensorHealth, Watcher
+from firmware.watch import Call, Explain, SensorHealth, Watcher
 from hw.devices import DeviceError, Edge, Frame, Picture, Press
+from rules.house import House
 from vision import Reader, Rig, VisionError
 
 T = TypeVar("T")
@@ -47,42 +52,61 @@ class Step:
     commands: Sequence[Command]
 
 
+@dataclass(frozen=True)
+class Health:
+    """How the devices are, as whoever reads them finds it."""
+
+    camera_fault: DeviceError | None = None
+    sensor_fitted: bool = False
+
+
+def rebuild(rows: Sequence[Row]) -> Ending:
+    """How the game in those rows ended. Raises `ValueError` or `LookupError` if they cannot be replayed."""
+    return ending_from(rows, GAMES)
+
+
 class Engine:
     """Owns watcher, reader, table and journal. With no `home` nothing is stored.
 
     One thread calls `step`, `apply`, `hear` and `finish`. Any thread may read the attributes and use the
     other methods. `house` takes the place of the settings' house rules. A `live` engine outlasts a failure
-    in reading dice, where a replay reports it.
+    in reading dice, where a replay reports it. `explain` is told why each thing was or was not a throw.
     """
 
     def __init__(
         self,
         home: Home | None,
         reader: Reader | None = None,
-        house: rules.House | None = None,
+        house: House | None = None,
         *,
         live: bool = False,
+        explain: Explain | None = None,
     ) -> None:
         with ExitStack() as stack:
             self.home = home or Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             self.settings_file = SettingsFile(self.home)
-            self._journal = stack.enter_context(closing(Journal(home.journal if home else None)))
+            self._journal = stack.enter_context(closing(Journal(home.journal if home else None, rebuild)))
             kept = self.settings.evidence
             self.evidence = stack.enter_context(closing(Evidence(self.home.evidence, kept.throws, kept.days)))
-            self._table = Table(self._journal, house or self.settings.house)
+            self._table = Table(
+                self._journal, house or self.settings.house, GAMES, walk_up=self.settings.play.walk_up
+            )
             self._closing = stack.pop_all()
         self.reader = reader
         self.rig_notice = ""
         self.camera_fault: DeviceError | None = None
         self.sensor_fitted = False
         self.snapshot = Snapshot()
-        self.state: rules.State | None = None
+        # The referee's own: for bar dice a `rules.State`.
+        self.state: Any = None
+        self._explain = explain
         self._stores_pictures, self._house, self._live = home is not None, house, live
-        self._watching: tuple[Reader, Watcher] | None = None
+        self._watching: tuple[tuple[Reader, str], Watcher] | None = None
         self._errands = Errands()
         self._subscribers: Audience[Snapshot] = Audience()
         self._listeners: Audience[Step] = Audience()
         self._borrowers: Audience[Step] = Audience()
+        self._reviewers: Audience[Review] = Audience()
         self._commands: list[Command] = []
         self._shown_with: tuple[Troubles, Settings] | None = None
         self._now_s = self._settings_due_s = self._failed_s = -inf
@@ -116,8 +140,14 @@ class Engine:
         frame: Frame | None = None,
         edges: Sequence[Edge] = (),
         presses: Sequence[Press] = (),
+        health: Health | None = None,
     ) -> list[Shown]:
-        """Takes in all that happened up to `t_s`, and gives the throws that were called."""
+        """Takes in all that happened up to `t_s`, and gives the throws that were called.
+
+        Without `health`, the devices are as they were.
+        """
+        if health:
+            self.camera_fault, self.sensor_fitted = health.camera_fault, health.sensor_fitted
         self.run_errands()
         step, self._commands = Step(t_s, frame, edges, presses, self._commands), []
         self._listeners.tell(step)
@@ -146,26 +176,40 @@ class Engine:
         self._publish()
         return shown
 
-    def apply(self, command: Command, revision: int | None = None) -> None:
-        """Raises `RefusedError`, or `StaleError` if the table is no longer at `revision`."""
-        self._table.house = self._house or self.settings.house
-        self._table.apply(command, revision)
-        self._commands.append(command)
+    def apply(
+        self, command: Command | RenameRegular, revision: int | None = None, staff: bool = True
+    ) -> None:
+        """Raises `RefusedError`, or `StaleError` if the table is no longer at `revision`.
+
+        Unless it is from `staff`, one that would change a finished game raises `StaffOnlyError`.
+        """
+        self._follow_settings()
+        if isinstance(command, RenameRegular):
+            self._rename(command)
+        else:
+            self._table.apply(command, revision, staff=staff)
+            self._commands.append(command)
         self._publish()
+
+    def choices_for(self, throw: int) -> tuple[Choice, ...]:
+        """The ways of putting that throw right. Another thread asks through `call`."""
+        return self._table.choices_for(throw)
 
     def finish(self) -> dict[str, object]:
         """At the end of a recording: lets a countdown run out, and gives the game's result."""
         self._table.run_out_countdown()
         self._publish()
-        return {} if self.state is None else self.state.result()
+        return self._table.result()
 
     def run_errands(self) -> None:
         """Applies what other threads have asked for. `step` does so too."""
         self._errands.run()
 
-    def submit(self, command: Command, revision: int | None) -> Future[None]:
+    def submit(
+        self, command: Command | RenameRegular, revision: int | None, staff: bool = True
+    ) -> Future[None]:
         """After a failure that is no refusal, only a restart from the journal can be trusted."""
-        return self._errands.add(lambda: self.apply(command, revision), harmless=RefusedError)
+        return self._errands.add(lambda: self.apply(command, revision, staff), harmless=RefusedError)
 
     def call(self, errand: Callable[[], T]) -> Future[T]:
         """Runs it on the engine's thread."""
@@ -174,6 +218,10 @@ class Engine:
     def subscribe(self, show: Callable[[Snapshot], object]) -> Callable[[], None]:
         """`show` gets each new snapshot on the engine's thread. Gives the function that ends this."""
         return self._subscribers.add(show)
+
+    def on_review(self, review: Callable[[Review], object]) -> Callable[[], None]:
+        """`review` hears of each throw that is ruled on or changed, on the engine's thread, until ended."""
+        return self._reviewers.add(review)
 
     @contextmanager
     def listening(self, listen: Callable[[Step], object], pause: bool = False) -> Iterator[None]:
@@ -184,8 +232,25 @@ class Engine:
         finally:
             stop()
 
-    def use_reader(self, reader: Reader) -> None:
-        self.reader, self.rig_notice = reader, ""
+    def use_reader(self, reader: Reader | None, notice: str = "") -> None:
+        """`notice` tells of any trouble with the calibration."""
+        self.reader, self.rig_notice = reader, notice
+
+    def _rename(self, command: RenameRegular) -> None:
+        try:
+            if command.name is None:
+                self._journal.forget(command.player)
+            else:
+                self._journal.rename(command.player, command.name)
+        except BadInputError as error:
+            raise RefusedError(str(error)) from None
+        self._table.rename_regulars()
+
+    def _follow_settings(self) -> None:
+        settings, table = self.settings, self._table
+        table.house, table.bar_code = self._house or settings.house, settings.display.bar_code
+        table.walk_up = settings.play.walk_up
+        self.evidence.keep, self.evidence.days = settings.evidence.throws, settings.evidence.days
 
     def _pass_time(self, t_s: float) -> None:
         # A frame is stamped at its exposure, which may be before the tick that waited for it.
@@ -203,14 +268,16 @@ class Engine:
         last_s, self._pressed_s[press.button] = self._pressed_s.get(press.button, -inf), press.t_s
         if press.t_s - last_s >= DOUBLE_PRESS_S:
             with suppress(RefusedError):
-                self._table.apply(Stand() if press.button == "stand" else Undo())
+                command = Stand() if press.button == "stand" else Undo()
+                self._table.apply(command, staff=not self.settings.owner.has_staff_pin)
 
     def _watch(self, step: Step) -> Sequence[Call | SetAside]:
         reader = self.reader
         if reader is None:
             return ()
-        if self._watching is None or self._watching[0] is not reader:
-            self._watching = reader, Watcher(reader)
+        mounting = self.settings.sensor.mounting
+        if self._watching is None or self._watching[0] != (reader, mounting):
+            self._watching = (reader, mounting), Watcher(reader, mounting, self._explain)
         watcher = self._watching[1]
         try:
             if step.frame is None:
@@ -241,8 +308,10 @@ class Engine:
         )
         if not table.changed and (troubles, settings) == self._shown_with:
             return
-        self.evidence.keep, self.evidence.days = settings.evidence.throws, settings.evidence.days
-        table.house, table.changed = self._house or settings.house, False
+        self._follow_settings()
+        table.changed = False
         self._shown_with, self.state = (troubles, settings), table.state
         self.snapshot = structs.replace(table.snapshot(), banners=troubles.banners())
         self._subscribers.tell(self.snapshot)
+        while table.reviews:
+            self._reviewers.tell(table.reviews.popleft())

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -19,9 +18,7 @@ from firmware.store import audit, database, regulars
 from firmware.store.entries import Rebuild
 from firmware.store.entries import game_rows as game_rows
 from firmware.store.last_good import LastGoodCopy
-from firmware.store.old_results import converted, old_rebuild
 from firmware.store.opening import Opening, damaged, lost, open_journal
-from firmware.table import record
 from firmware.table.entries import Row
 from firmware.table.results import Result, Unfinished
 
@@ -51,8 +48,8 @@ class Journal:
     that is damaged, gone or not wholly understood.
     """
 
-    def __init__(self, path: Path | None, rebuild: Rebuild | None = None) -> None:
-        found = Opening() if path is None else open_journal(path, rebuild or old_rebuild)
+    def __init__(self, path: Path | None, rebuild: Rebuild) -> None:
+        found = Opening() if path is None else open_journal(path, rebuild)
         self.recent, self.regulars, self.last_id = found.recent, found.regulars, found.last_id
         self.notice = found.notice
         self.unsaved = False
@@ -84,11 +81,10 @@ class Journal:
         regulars.require_regular(player, self.regulars)
         self._set_name(player, None)
 
-    def write(self, rows: Sequence[Row], game_results: Mapping[int, Any]) -> None:
+    def write(self, rows: Sequence[Row], game_results: Mapping[int, Result | Unfinished | None]) -> None:
         """A result of None withdraws that game's."""
-        endings = {g: converted(r) if isinstance(r, record.Result) else r for g, r in game_results.items()}
         self.last_id = rows[-1].id
-        self._waiting.append(_Batch(time.time(), rows, endings))
+        self._waiting.append(_Batch(time.time(), rows, game_results))
         if not self.unsaved:
             self._save()
 

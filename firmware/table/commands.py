@@ -5,6 +5,7 @@ gives both.
 """
 
 import re
+from typing import Literal
 
 from msgspec import Struct
 
@@ -92,6 +93,16 @@ class Rename(_Command, frozen=True):
     name: str
 
 
+class RenameAll(_Command, frozen=True):
+    """Names the seats from the first on."""
+
+    names: tuple[str, ...]
+
+
+class Keep(_Command, frozen=True):
+    """The game that began by itself was a real one, and belongs in the history."""
+
+
 class Skip(_Command, frozen=True):
     pass
 
@@ -117,7 +128,7 @@ class TapIn(_Command, frozen=True):
 
 
 class Correct(_Command, frozen=True):
-    """What the dice really were, in the order that the snapshot has them. What is left out stays."""
+    """What the dice really were, in any order. As few as possible are changed, and what is left out stays."""
 
     throw: int
     thrown: Faces | None = None
@@ -151,6 +162,19 @@ class Stood(_Command, frozen=True):
     stood: bool
 
 
+class Missed(_Command, frozen=True):
+    """Just before that throw, the player in `seat` made one that the camera missed.
+
+    `thrown` is all the dice as they then lay. In their place, people may say that the turn was `beaten`,
+    which counts as a skip, or that it `went_on` with the dice kept in the next throw. Or the table asks.
+    """
+
+    throw: int
+    seat: int
+    thrown: Faces = ()
+    outcome: Literal["beaten", "went_on"] | None = None
+
+
 class Undo(_Command, frozen=True):
     pass
 
@@ -169,7 +193,7 @@ class RenameRegular(Struct, frozen=True):
     name: str | None
 
 
-Amendment = Correct | Count | Void | Credit | Stood
+Amendment = Correct | Count | Void | Credit | Stood | Missed
 Command = (
     Start
     | Rematch
@@ -180,6 +204,8 @@ Command = (
     | Leave
     | Seats
     | Rename
+    | RenameAll
+    | Keep
     | Skip
     | Concede
     | Stand

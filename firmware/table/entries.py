@@ -11,6 +11,8 @@ from firmware.table.commands import (
     Abandon,
     Amendment,
     Concede,
+    Correct,
+    Keep,
     Leave,
     Seats,
     ShakeAgain,
@@ -18,7 +20,7 @@ from firmware.table.commands import (
     snake_case,
 )
 from firmware.throw import Throw
-from rules import House
+from rules.house import House
 
 
 class _Entry(Struct, frozen=True, tag=snake_case):
@@ -26,27 +28,55 @@ class _Entry(Struct, frozen=True, tag=snake_case):
 
 
 class Began(_Entry, frozen=True):
-    """`players` are ids, for seats 1 and up. `previous` is the game that an undo goes back to."""
+    """`players` are ids, for seats 1 and up. `previous` is the game that an undo goes back to.
+
+    `game` names the game: the first release had only one. A `walk_up` game began with no tap. `last_named`
+    are the players of the last game in which anybody had a name.
+    """
 
     players: tuple[int, ...]
     first: int | None
     house: House
     previous: int | None = None
+    game: str = "bar-dice"
+    walk_up: bool = False
+    last_named: tuple[int, ...] = ()
 
 
 class Thrown(_Entry, frozen=True):
-    """`refused`: the table told the players there and then that it did not count."""
+    """`refused`: the table told the players there and then that it did not count.
+
+    `picked_up`: the mat was seen with no die on it just before. `disputed`: the arm came from a side where
+    the table knew nobody, and a miscount would have explained that.
+    """
 
     throw: Throw
     picture: int | None = None
     by_hand: bool = False
     refused: bool = False
+    picked_up: bool = False
+    disputed: bool = False
+
+
+class Corrected(_Entry, frozen=True):
+    """A correction, and the same dice in the turn's other throws: each a throw, a place in it and a face."""
+
+    correct: Correct
+    also: tuple[tuple[int, int, int], ...]
 
 
 class Joined(_Entry, frozen=True):
+    """A `forgotten` player sits there from the start, and may or may not have `tossed`."""
+
     seat: int
     player: int
     after: int
+    forgotten: bool = False
+    tossed: bool = True
+
+
+class RenamedAll(_Entry, frozen=True):
+    players: tuple[int, ...]
 
 
 class Renamed(_Entry, frozen=True):
@@ -59,10 +89,15 @@ class Skipped(_Entry, frozen=True):
 
 
 class Held(_Entry, frozen=True):
-    """A throw that is shown and not counted."""
+    """A throw that is shown and not counted. With a `seat`, it is that player's once the countdown ends."""
 
     throw: Throw
     picture: int | None = None
+    picked_up: bool = False
+    seat: int | None = None
+
+    def thrown(self) -> Thrown:
+        return Thrown(self.throw, self.picture, picked_up=self.picked_up)
 
 
 class Paused(_Entry, frozen=True):
@@ -74,7 +109,9 @@ class Resumed(_Entry, frozen=True):
 
 
 class CountdownBegan(_Entry, frozen=True):
-    pass
+    """To a stand that ends the game: by itself, or with the throw that the next player `has_thrown`."""
+
+    has_thrown: bool = False
 
 
 class CountdownStopped(_Entry, frozen=True):
@@ -100,10 +137,15 @@ Step = (
     | Leave
     | Seats
     | Renamed
+    | RenamedAll
+    | Keep
+    | Corrected
     | Concede
     | Abandon
     | Amendment
 )
+# These change what came before them, so the game is replayed from its start.
+Revision = Amendment | Corrected | Joined | Renamed | RenamedAll
 Entry = Step | Held | Paused | Resumed | CountdownBegan | CountdownStopped | Undone | Redone
 
 

@@ -1,15 +1,14 @@
 """A throw as people have put it right."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import dist
 
 from msgspec import structs
 
-from firmware.table.commands import Amendment, Correct, Count, Credit, Stood, Void
-from firmware.table.entries import Row, Thrown
+from firmware.table.commands import Amendment, Correct, Count, Credit, Missed, Stood, Void
+from firmware.table.entries import Corrected, Row, Thrown
 from firmware.throw import SeenDie, Throw
-from rules.dice import Faces, without
+from rules.dice import Faces
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,15 @@ class Play:
     corrected: bool = False
     seat: int | None = None
     stood: bool | None = None
+    missed: Missed | None = None
 
     @classmethod
     def of(cls, id: int, seen: Thrown) -> "Play":
         return cls(id, seen, seen.throw, seen.refused)
 
     @property
-    def misread(self) -> list[tuple[SeenDie, int]]:
-        """Each thrown die that was corrected, as it was seen, with its right face."""
-        if len(self.seen.throw.thrown) != len(self.throw.thrown):
-            return []
-        pairs = zip(self.seen.throw.thrown, self.throw.thrown, strict=True)
-        return [(seen, right.face) for seen, right in pairs if seen.face != right.face]
+    def said_whose(self) -> bool:
+        return self.seat is not None or self.stood is not None
 
 
 def faces_of(dice: Iterable[SeenDie]) -> Faces:
@@ -49,36 +45,37 @@ def unseen_dice(faces: Faces) -> tuple[SeenDie, ...]:
     return tuple(map(SeenDie, faces))
 
 
-def amended_plays(steps: Iterable[Row]) -> dict[int, Play]:
-    plays: dict[int, Play] = {}
+def in_order_of_play(steps: Sequence[Row]) -> list[Row]:
+    """A throw that was missed takes its place before the one that followed it."""
+    ordered: list[Row] = []
     for row in steps:
-        entry = row.entry
-        if isinstance(entry, Thrown):
-            plays[row.id] = Play.of(row.id, entry)
-        elif isinstance(entry, Amendment):
-            onward = isinstance(entry, Void) and entry.onward
-            for id, play in plays.items():
-                if id == entry.throw or (onward and id > entry.throw):
-                    plays[id] = _amend(play, entry)
-    return plays
+        if isinstance(row.entry, Missed):
+            ordered.insert([earlier.id for earlier in ordered].index(row.entry.throw), row)
+        else:
+            ordered.append(row)
+    return ordered
 
 
-def reread_farm(
-    kept: tuple[SeenDie, ...], lying: Faces, misread: Iterable[tuple[SeenDie, int]]
-) -> tuple[SeenDie, ...]:
-    """A die that was misread when thrown is likely misread the same way in the farm."""
-    dice = list(kept)
-    for seen, face in misread:
-        alike = [place for place, die in enumerate(dice) if die.face == seen.face]
-        unmoved = [place for place in alike if apart_px(dice[place], seen) < seen.size / 2]
-        if unmoved or seen.face in without(faces_of(dice), lying):
-            place = (unmoved or alike)[0]
-            dice[place] = structs.replace(dice[place], face=face)
-    return tuple(dice)
-
-
-def apart_px(one: SeenDie, other: SeenDie) -> float:
-    return dist((one.x, one.y), (other.x, other.y))
+def amended_plays(steps: Sequence[Row]) -> dict[int, Play]:
+    """In the order of play."""
+    plays: dict[int, Play] = {}
+    order = [row.id for row in in_order_of_play(steps)]
+    for row in steps:
+        match entry := row.entry:
+            case Thrown():
+                plays[row.id] = Play.of(row.id, entry)
+            case Missed():
+                seen = Thrown(Throw(plays[entry.throw].throw.t_s, unseen_dice(entry.thrown)), by_hand=True)
+                plays[row.id] = replace(Play.of(row.id, seen), seat=entry.seat, missed=entry)
+            case Corrected(correct, also):
+                plays[correct.throw] = _amend(plays[correct.throw], correct)
+                for id, place, face in also:
+                    plays[id] = _with_face(plays[id], place, face)
+            case Void(throw=first, onward=True):
+                plays |= {id: _amend(plays[id], entry) for id in order[order.index(first) :] if id in plays}
+            case Correct() | Count() | Void() | Credit() | Stood():
+                plays[entry.throw] = _amend(plays[entry.throw], entry)
+    return {id: plays[id] for id in order if id in plays}
 
 
 def _amend(play: Play, amendment: Amendment) -> Play:
@@ -106,6 +103,15 @@ def _amend(play: Play, amendment: Amendment) -> Play:
             if throw.unsure or recounted:
                 right = _settled(right)
             return replace(play, throw=right, refused=False, void=False, corrected=True)
+    return play
+
+
+def _with_face(play: Play, place: int, face: int) -> Play:
+    throw, farm = play.throw, len(play.throw.kept)
+    dice = list(throw.kept + throw.thrown)
+    dice[place] = structs.replace(dice[place], face=face)
+    right = structs.replace(throw, kept=tuple(dice[:farm]), thrown=tuple(dice[farm:]))
+    return replace(play, throw=right, corrected=True)
 
 
 def _refaced(dice: tuple[SeenDie, ...], faces: Faces | None) -> tuple[SeenDie, ...]:
@@ -120,4 +126,4 @@ def _settled(throw: Throw) -> Throw:
     thrown, kept = (
         tuple(structs.replace(die, marked=False) for die in dice) for dice in (throw.thrown, throw.kept)
     )
-    return Throw(throw.t_s, thrown, kept, throw.tossed)
+    return structs.replace(throw, thrown=thrown, kept=kept, foul=None, unsure=False, reason="")

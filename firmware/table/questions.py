@@ -25,9 +25,7 @@ def unsure(play: Play, player: str) -> Question:
 
 
 def which_farm(play: Play, doubt: Doubt) -> Question:
-    # Players keep every ace that they can, and then the higher number.
-    farms = sorted(doubt.farms, key=lambda farm: (farm.count(1), farm), reverse=True)
-    choices = (Choice(write_dice(farm), Correct(play.id, kept=farm)) for farm in farms)
+    choices = (Choice(write_dice(farm), Correct(play.id, kept=farm)) for farm in doubt.farms)
     return Question("farm", play.id, doubt.text, (*choices, _void(play)))
 
 
@@ -39,6 +37,18 @@ def who_came_out(play: Play, seats: Mapping[str, int]) -> Question:
 
 def misfit(play: Play, why: str) -> Question:
     return Question("misfit", play.id, f"This throw does not fit. {why}", (_void(play),))
+
+
+def wrong_farm(play: Play, why: str, player: str, seat: int) -> Question:
+    foul = Choice(f"{player}'s foul", Credit(play.id, seat))
+    return Question("misfit", play.id, f"This throw does not fit. {why}", (_void(play), foul))
+
+
+def wrong_arm(play: Play, player: str, seat: int) -> Question:
+    text = f"{player} is up, but that throw came from another side. What happened?"
+    return Question(
+        "out_of_step", play.id, text, (Choice(f"That was {player}", Credit(play.id, seat)), _void(play))
+    )
 
 
 def fits_now(play: Play, player: str) -> Question:

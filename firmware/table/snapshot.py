@@ -11,8 +11,8 @@ from rules.house import House
 
 Phase = Literal["idle", "toss", "go_round", "horses", "over"]
 Hold = Literal["paused", "idle", "no_game"]
-# `queued` waits behind a question, and `early` for its player's turn.
-Status = Literal["counted", "foul", "void", "asked", "queued", "early", "held"]
+# `queued` waits behind a question, and `early` for its player's turn. A `missed` throw has no dice.
+Status = Literal["counted", "foul", "void", "asked", "queued", "early", "held", "missed"]
 QuestionKind = Literal["unsure", "unread", "farm", "first", "misfit", "after_end", "out_of_step"]
 
 
@@ -37,7 +37,10 @@ class Hand(Struct, frozen=True):
 
 
 class Seat(Struct, frozen=True):
-    """`out` is 1 for the first player out. `hand` and `toss` belong to this go-round or toss-off."""
+    """`out` is 1 for the first player out. `hand` and `toss` belong to this go-round or toss-off.
+
+    One who is `sitting_out` joined at a point that a correction has made too late.
+    """
 
     seat: int
     name: str
@@ -47,6 +50,7 @@ class Seat(Struct, frozen=True):
     horses: int = 0
     hand: Hand | None = None
     toss: int | None = None
+    sitting_out: bool = False
     choices: tuple[Choice, ...] = ()
 
 
@@ -71,6 +75,7 @@ class Shown(Struct, frozen=True):
     corrected: bool = False
     stood: bool | None = None
     summary: str = ""
+    dice_in_play: int = DICE
 
 
 class Turn(Struct, frozen=True):

@@ -1,122 +1,154 @@
-"""Draws up the parts of a snapshot that come from the game."""
+"""Draws up a snapshot."""
 
-from firmware.table.commands import ShakeAgain, Stand, Stood, Void
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from firmware.table import commands as c
+from firmware.table import offers
+from firmware.table.board import board, plate
 from firmware.table.entries import Held, Row
-from firmware.table.game import Game, hand_in
-from firmware.table.inference import mend_farm
-from firmware.table.players import HOUSE
-from firmware.table.plays import faces_of
-from firmware.table.snapshot import Advice, Buy, Choice, Mark, Seat, Shown, Snapshot, Turn
-from rules.dice import DICE, Faces, write_dice
-from rules.words import counted_dice
+from firmware.table.felt import FeltView, tray, welcome
+from firmware.table.players import HOUSE, MOST
+from firmware.table.session import Session
+from firmware.table.snapshot import Board, Event, Felt, Plate, Seat, Shown, Snapshot, Turn
+from firmware.table.validation import Validator
+from firmware.table.walk_up import Toss
+from firmware.table.wording import Wording
+from rules.words import capital
 
 
-def game_view(game: Game) -> Snapshot:
-    state, throws = game.state, tuple(game.shown.values())
-    return Snapshot(
-        phase="idle" if game.abandoned else state.stage,
-        game=game.id,
-        house=state.house,
-        seats=tuple(_seat(game, name) for name in state.seats),
-        turn=_turn(game),
-        tie_break=state.go_round.tie_break,
-        can_join=state.can_join and game.is_open,
-        mark=_mark(game),
-        loser=state.loser,
-        buys=tuple(Buy(buy.buyer, buy.for_whom, buy.why) for buy in state.buys),
-        showing=next((shown for shown in reversed(throws) if shown.status != "void"), None),
-        throws=throws,
-        question=None if game.abandoned else game.question,
-    )
+@dataclass(frozen=True)
+class Drawing:
+    """`latest` is what came of the newest throw or command. `toss` is one that may yet begin a game."""
+
+    table: Validator
+    latest: Sequence[Event]
+    toss: Toss | None
+    bar_code: bool
+    walk_up: bool
+
+    def finish(self, now: Snapshot) -> Snapshot:
+        """Adds the game, what may be tapped and what is drawn to what the table alone knows."""
+        table, session = self.table, self.table.session
+        words = Wording(session.game if session else next(iter(table.games.values())), self.bar_code)
+        otherwise = now.advice and now.advice.otherwise
+        if now.advice and otherwise and not table.accepts(otherwise.command):
+            now = structs.replace(now, advice=structs.replace(now.advice, otherwise=None))
+        now = structs.replace(
+            now,
+            kind=words.game.name,
+            title=words.game.title,
+            held=tuple(_summarized(held_view(row, session, self.toss), words) for row in table.log.held),
+            offers=offers.offers(table),
+            held_choices=offers.held_choices(table),
+        )
+        if session:
+            now = _with_game(now, table, session, words)
+        if self.toss:
+            return _with_toss(now, self.toss, Wording(self.toss.session.game, self.bar_code))
+        if session is None or session.abandoned:
+            felt = welcome(now.held, walk_up=self.walk_up)
+            chalked = Board(words.game.title, notice=words.game.summary(table.house))
+        else:
+            felt, chalked = FeltView(table, session, now, self.latest, words).felt(), board(session, words)
+        return structs.replace(now, felt=felt, board=chalked, plate=plate(now, session, words))
 
 
-def held_view(row: Row) -> Shown:
+def held_view(row: Row, session: Session | None, toss: Toss | None) -> Shown:
+    """It has a player if the table knows whose it will be."""
     assert isinstance(row.entry, Held)
-    throw = row.entry.throw
+    throw, seat, player = row.entry.throw, row.entry.seat, None
+    if toss and row.id in toss.session.shown:
+        seat, player = toss.session.shown[row.id].seat, toss.session.shown[row.id].player
+    elif session and seat:
+        player = session.roster.names.get(seat)
     foul = "unsure" if throw.unsure else throw.foul
     return Shown(
-        row.id, "held", throw.thrown, throw.kept, tossed=throw.tossed, foul=foul, picture=row.entry.picture
+        row.id, "held", throw.thrown, throw.kept, seat, player, throw.tossed, foul, picture=row.entry.picture
     )
 
 
-def advise(game: Game, set_aside: Faces | None, *, settled: bool) -> Advice | None:
-    """`set_aside` is what lies on the mat while the cup is loaded.
-
-    Dice are often picked up in two goes, so nobody is told off until they have `settled`.
-    """
-    state = game.state
-    if game.question or not game.is_open or state.stage == "toss":
-        return None
-    if set_aside is None or len(set_aside) >= DICE:
-        return _assumed(game)
-    if not set_aside and game.assumes_stand:
-        otherwise = Choice(f"{state.up} is not standing", ShakeAgain())
-        return Advice("stands", f"{state.up} stands on {state.hand}.", otherwise=otherwise)
-    if set_aside not in state.legal_farms:
-        return mend_farm(state, set_aside) if settled else None
-    if set_aside:
-        text = f"{state.up} farms {write_dice(set_aside)} and shakes {counted_dice(DICE - len(set_aside))}."
-        return Advice("farm", text, set_aside)
-    if state.can_stand:
-        otherwise = Choice(f"{state.up} stands", Stand())
-        return Advice("shakes_again", f"{state.up} shakes all five again.", otherwise=otherwise)
-    return _assumed(game)
+def _summarized(shown: Shown, words: Wording) -> Shown:
+    return structs.replace(shown, summary=words.summary(shown))
 
 
-def _assumed(game: Game) -> Advice | None:
-    """What the table took for granted about the last throw, for as long as that is the last word."""
-    last = next(reversed(game.shown.values()), None)
-    if last is None or last.corrected or not game.events or game.events[-1][0] != last.id:
-        return None
-    if len(last.kept) > len(game.plays[last.id].throw.kept):
-        farm = faces_of(last.kept)
-        text = f"{last.player}'s farm is out of view, and only {write_dice(farm)} fits."
-        return Advice("farm", text, farm, Choice("Didn't count", Void(last.id)))
-    if last.stood is None:
-        return None
-    if not last.stood:
-        otherwise = Choice(f"{last.player} had stood", Stood(last.id, stood=True))
-        return Advice("shakes_again", f"{last.player} shook all five again.", otherwise=otherwise)
-    before = next(event.player for id, event in game.events if id == last.id)
-    otherwise = Choice(f"That was {before} shaking again", Stood(last.id, stood=False))
-    return Advice("stands", f"{before} stood, so that was {last.player}'s throw.", otherwise=otherwise)
+def _with_game(now: Snapshot, table: Validator, session: Session, words: Wording) -> Snapshot:
+    view, throws = session.state.view, tuple(_summarized(shown, words) for shown in session.shown.values())
+    seated = tuple(session.roster.seats[name] for name in session.position.seats)
+    return structs.replace(
+        now,
+        phase="idle" if session.abandoned else view.phase,
+        game=session.id,
+        house=session.began.house,
+        seats=tuple(_seat(table, session, seat) for seat in session.seating),
+        turn=_turn(session, can_stand="stand" in now.offers),
+        tie_break=view.tie_break,
+        mark=view.mark if session.is_open else None,
+        tally=view.tally,
+        has_odds=view.has_odds and session.is_open,
+        loser=session.position.loser,
+        buys=view.buys,
+        showing=next((shown for shown in reversed(throws) if shown.status != "void"), None),
+        throws=throws,
+        question=offers.question(table, session),
+        can_join=table.accepts(c.Join()),
+        can_add=not session.abandoned and max(len(session.roster.starters), len(session.at_the_table)) < MOST,
+        can_reseat=table.accepts(c.Seats(seated)),
+        can_tap_in=table.accepts(c.TapIn(kept=session.position.farms[0], foul="cocked")),
+        can_fix=bool(throws) and not session.abandoned,
+    )
 
 
-def _seat(game: Game, name: str) -> Seat:
-    state, seat = game.state, game.seats[name]
-    played = next((played for played in state.go_round.played if played.player == name), None)
+def _with_toss(now: Snapshot, toss: Toss, words: Wording) -> Snapshot:
+    """Only those who have tossed are on the board."""
+    session = toss.session
+    shown = session.shown[toss.rows[-1].id]
+    faces = {one.seat: one.thrown[0].face for one in session.shown.values() if one.status == "counted"}
+    rows = (
+        structs.replace(row, up=False, die=faces[row.seat])
+        for row in board(session, words).rows
+        if row.seat in faces
+    )
+    headline = capital(words.outcome(shown))
+    felt = Felt("dice", now.held[-1], tray(shown), None, headline, f"for {shown.player or 'nobody'}")
+    next_step = Plate("Anybody else?", "Toss one die, or the highest shakes all five")
+    return structs.replace(now, felt=felt, board=Board("High die starts", tuple(rows)), plate=next_step)
+
+
+def _seat(table: Validator, session: Session, seat: int) -> Seat:
+    name, position, view = session.roster.names[seat], session.position, session.state.view
     return Seat(
         seat=seat,
         name=name,
-        house=game.players[seat] == HOUSE,
-        out=state.out.index(name) + 1 if name in state.out else None,
-        left=name in state.left,
-        horses=state.horses.count(name),
-        hand=None if played is None else hand_in(played.hand, played.shakes),
-        toss=dict(state.tosses).get(name),
+        house=session.roster.players[seat] == HOUSE,
+        out=position.out.index(name) + 1 if name in position.out else None,
+        left=name in position.left or (seat in session.departed and not session.is_open),
+        horses=view.horses.count(name),
+        hand=view.hands.get(name),
+        toss=view.tosses.get(name),
+        sitting_out=name not in position.seats,
+        choices=offers.seat_choices(table, session, seat),
     )
 
 
-def _turn(game: Game) -> Turn | None:
-    state = game.state
-    if state.up is None or game.abandoned:
+def _turn(session: Session, *, can_stand: bool) -> Turn | None:
+    position = session.position
+    if position.up is None or session.abandoned:
         return None
     return Turn(
-        seat=game.seats[state.up],
-        player=state.up,
-        shakes=state.turn.shakes,
-        shakes_left=state.shakes_left,
-        dice=state.turn.dice,
-        farm=state.turn.farm,
-        farms=state.legal_farms,
-        hand=None if state.hand is None else hand_in(state.hand, state.turn.shakes),
-        can_stand=state.can_stand,
+        seat=session.roster.seats[position.up],
+        player=position.up,
+        shakes=position.shakes,
+        shakes_left=position.shakes_left,
+        dice=position.dice,
+        farm=position.farm,
+        farms=tuple(sorted(position.farms, key=lambda farm: (len(farm), farm))),
+        hand=session.state.view.hand,
+        can_stand=can_stand,
+        dice_in_play=position.dice_in_play,
+        waiting=position.waiting,
+        farm_rule=session.game.farm_rule(session.began.house),
+        fouled=session.foul is not None and not position.can_stand,
     )
-
-
-def _mark(game: Game) -> Mark | None:
-    mark = game.state.mark
-    if mark is None or not game.is_open:
-        return None
-    holders = tuple(played.player for played in game.state.go_round.played if played.hand == mark.hand)
-    return Mark(hand_in(mark.hand, mark.shakes), holders)

@@ -3,17 +3,25 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 import msgspec
 from aiohttp import WSMsgType, web
 from msgspec import Struct
 
 from firmware.errors import BadInputError
-from firmware.table.commands import Command, StaleError
+from firmware.games import GAMES
+from firmware.table.commands import Command, StaffOnlyError, StaleError
+from firmware.table.interface import Game
+from firmware.version import version
+from firmware.web import pin
 from firmware.web.doors import TOO_FAST, Allowance
 from firmware.web.http import DEMO, ENGINE, MAX_MESSAGE_BYTES, answer, body, decode, refusal
-from rules import odds_for
 
+T = TypeVar("T")
+
+VERSION = version()
 MAX_BROWSERS = 32
 ENGINE_TIMEOUT_S = 5
 SEND_TIMEOUT_S = 10
@@ -43,16 +51,18 @@ class _Browser:
         async for message in self.socket:
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
                 break
-            error = None
+            reply: dict[str, object] = {"done": True, "error": None}
             try:
                 if not allowance.spend():
                     raise BadInputError(TOO_FAST)
-                await _submit(self._request.app, decode(message.data, _Order))
+                await _submit(self._request, decode(message.data, _Order))
             except BadInputError as refused:
-                error = str(refused)
+                reply = {"done": False, "error": str(refused)}
+                if isinstance(refused, StaffOnlyError):
+                    reply["needs"] = "staff"
             # The result goes first, so that the page's next command is made against it.
             await self._catch_up()
-            await self._send({"done": error is None, "error": error})
+            await self._send(reply)
 
     def drop(self) -> None:
         if self._request.transport:
@@ -93,18 +103,35 @@ async def _state(request: web.Request) -> web.Response:
 @_routes.post("/api/command")
 async def _command(request: web.Request) -> web.Response:
     try:
-        await _submit(request.app, await body(request, _Order))
+        await _submit(request, await body(request, _Order))
     except StaleError as error:
         return refusal(409, error)
+    except StaffOnlyError:
+        return pin.needs("staff")
     return answer(request.app[ENGINE].snapshot)
 
 
 @_routes.get("/api/odds")
 async def _odds(request: web.Request) -> web.Response:
-    state = request.app[ENGINE].state
-    if state is None or (odds := await asyncio.to_thread(odds_for, state)) is None:
-        return answer(None)
-    return answer({"player": state.up, "win": odds.win, "best": odds.best})
+    snapshot = request.app[ENGINE].snapshot
+    return answer(await asyncio.to_thread(GAMES[snapshot.kind].odds, snapshot))
+
+
+@_routes.get(r"/api/throws/{throw:[0-9]{1,18}}/choices")
+async def _choices(request: web.Request) -> web.Response:
+    engine, throw = request.app[ENGINE], int(request.match_info["throw"])
+    return answer(await _from_engine(engine.call(lambda: engine.choices_for(throw))))
+
+
+@_routes.get("/api/game-list")
+async def _game_list(request: web.Request) -> web.Response:
+    """The game in play is explained even if the owner has hidden it since."""
+    now = request.app[ENGINE].snapshot
+    house = now.house if now.turn else request.app[ENGINE].settings.house
+    games = dict.fromkeys([*_offered(request.app), *([GAMES[now.kind]] if now.turn else [])])
+    return answer(
+        [{**_named(game), "notice": game.summary(house), "how_to": game.how_to_play(house)} for game in games]
+    )
 
 
 @_routes.get("/api/live")
@@ -124,10 +151,14 @@ async def _live(request: web.Request) -> web.StreamResponse:
     return browser.socket
 
 
-async def _submit(app: web.Application, order: _Order) -> None:
+async def _submit(request: web.Request, order: _Order) -> None:
+    await _from_engine(request.app[ENGINE].submit(order.command, order.revision, pin.is_staff(request)))
+
+
+async def _from_engine(answered: Future[T]) -> T:
     try:
         async with asyncio.timeout(ENGINE_TIMEOUT_S):
-            await asyncio.wrap_future(app[ENGINE].submit(order.command, order.revision))
+            return await asyncio.wrap_future(answered)
     except TimeoutError:
         raise BadInputError("The referee is busy. Check the display, and try again.") from None
 
@@ -141,7 +172,20 @@ def _options(app: web.Application) -> dict[str, object]:
         "bar_code": settings.display.bar_code,
         "odds": settings.display.odds,
         "demo": DEMO in app,
+        "walk_up": settings.play.walk_up,
+        "games": [_named(game) for game in _offered(app)],
+        "version": VERSION,
     }
+
+
+def _offered(app: web.Application) -> list[Game[Any]]:
+    """If the owner has hidden them all, the first is still there."""
+    hidden, games = app[ENGINE].settings.play.hidden_games, list(GAMES.values())
+    return [game for game in games if game.name not in hidden] or games[:1]
+
+
+def _named(game: Game[Any]) -> dict[str, object]:
+    return {"name": game.name, "title": game.title, "blurb": game.blurb}
 
 
 async def _subscription(app: web.Application) -> AsyncIterator[None]:

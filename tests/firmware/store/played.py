@@ -2,9 +2,9 @@
 
 from contextlib import closing
 
+from firmware.games import GAMES
 from firmware.store import database, regulars, results
-from firmware.store.old_results import converted
-from firmware.table.record import Result
+from firmware.table.record import refereed
 from rules import House, Join
 from rules.notation import parse_action
 
@@ -20,8 +20,9 @@ def store(home, games):
             names = [*players, *(action.player for action in actions if isinstance(action, Join))]
             ids.append(last + 10 * (len(ids) + 1))
             pictured = [(action, ids[-1] + number) for number, action in enumerate(actions)]
-            result = Result({name: _id(db, name) for name in names}, first, house, pictured)
-            results.record(db, ids[-1], ended_at, converted(result))
+            players_ids = {name: _id(db, name) for name in names}
+            result = refereed(GAMES["bar-dice"], house, (players, first), players_ids, pictured, ids[-1])
+            results.record(db, ids[-1], ended_at, result)
     return ids
 
 

@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from firmware.errors import BadInputError
+from firmware.games import GAMES
 from firmware.home import Home
 from firmware.settings.keys import settings_from
 from firmware.store import database, results
 from firmware.store.history import History
-from firmware.store.old_results import converted
-from firmware.table.record import Result
+from firmware.table.record import refereed
 from rules import score
 from tests.firmware.store.played import EVENING, lost_by, store, typed
 from tests.rules.games import AWKWARD_NAMES, random_game
@@ -136,7 +136,17 @@ def test_a_reopened_game_leaves_the_standings_and_is_never_counted_twice(history
         results.withdraw(db, first)
         results.withdraw(db, first)
         results.record(
-            db, second, EVENING, converted(Result({"Ann": 1, "Bo": 2}, None, house, [(actions[0], None)]))
+            db,
+            second,
+            EVENING,
+            refereed(
+                GAMES["bar-dice"],
+                house,
+                (("Ann", "Bo"), None),
+                {"Ann": 1, "Bo": 2},
+                [(actions[0], None)],
+                second,
+            ),
         )
     assert table(history.all_time()) == table(history.night(EVENING)) == [("Ann", 1, 0), ("Bo", 1, 1)]
 

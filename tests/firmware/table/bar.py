@@ -5,6 +5,8 @@ from typing import NamedTuple
 import msgspec
 
 import rules
+from firmware.engine import rebuild
+from firmware.games import GAMES
 from firmware.store.journal import Journal
 from firmware.table.commands import Start
 from firmware.table.table import Table
@@ -21,20 +23,23 @@ def faces(seen):
 
 
 def lasting(snapshot):
-    """Less what a restart rightly forgets: the dice in the cup, and the time."""
-    return msgspec.structs.replace(snapshot, advice=None, countdown=snapshot.countdown is not None)
+    """Less what a restart rightly forgets: the dice in the cup, with what is said of them, and the time."""
+    dice = tuple((die.id, die.face) for die in snapshot.felt.dice)
+    felt = msgspec.structs.replace(snapshot.felt, text="", choices=(), dice=dice)
+    return msgspec.structs.replace(snapshot, advice=None, felt=felt, countdown=snapshot.countdown is not None)
 
 
 class Bar:
-    def __init__(self, players="Ann Bo", first=1, house="", path=None):
+    def __init__(self, players="Ann Bo", first=1, house="", path=None, walk_up=False):
+        self.walk_up = walk_up
         self.path, self.house, self.now_s = path, rules.House.parse(house), 0.0
         self.open()
         if players:
             self.do(Start(tuple(players.split()), first))
 
     def open(self):
-        self.journal = Journal(self.path)
-        self.table = Table(self.journal, self.house)
+        self.journal = Journal(self.path, rebuild)
+        self.table = Table(self.journal, self.house, GAMES, walk_up=self.walk_up)
         self.table.tick(self.now_s)
 
     def restart(self):
@@ -51,6 +56,12 @@ class Bar:
     def throws(self, *throws):
         """Each is '12345', or '11+345' with a farm."""
         return [self.throw(*reversed(throw.split("+"))) for throw in throws]
+
+    def finish(self, *throws):
+        """The last of them ends the game, perhaps after a countdown."""
+        self.throws(*throws)
+        self.table.run_out_countdown()
+        return self.now.throws
 
     def leave_lying(self, kept=""):
         self.table.see(SetAside(self.now_s, dice(kept, y=200)))

@@ -24,7 +24,7 @@ def kinds(events):
 
 def finished():
     bar = Bar()
-    bar.throws("11234", "12345", "12345", "11234")
+    bar.finish("11234", "12345", "12345", "11234")
     assert bar.now.loser == "Bo"
     return bar
 
@@ -98,12 +98,17 @@ def test_a_correction_shows_what_it_changes_and_is_announced_once():
 
     events = bar.do(Correct(first.id, (1, 5, 3, 5, 5)))
 
-    assert [(event.kind, event.call) for event in events] == [("corrected", "Corrected: Ann's four fives")]
+    assert [(event.kind, event.call) for event in events] == [
+        ("corrected", "Corrected: Ann's four fives"),
+        ("out", "Ann is out"),
+        ("horse", "A horse on Bo"),
+    ]
     assert bar.now.changes == (
         "Throw 1 was Ann's two fives; now it is Ann's four fives.",
         "Throw 5 was Ann's nuts; now it is Bo's nuts.",
-        "Out: Ann, not Bo.",
-        "Horses on: Bo, not Ann.",
+        "Ann is out, not Bo.",
+        "Ann now has no horse.",
+        "Bo now has one horse.",
     )
     assert [die.x for die in bar.now.throws[0].thrown] == [die.x for die in first.thrown]
     bar.throw("12345")
@@ -116,7 +121,7 @@ def test_a_throw_that_no_longer_fits_becomes_a_question():
 
     events = bar.do(Correct(first.id, (1, 1, 1, 1, 1)))
 
-    assert kinds(events) == ["corrected", "question"]
+    assert kinds(events) == ["corrected", "five_aces", "horse", "question"]
     assert (bar.now.question.kind, bar.now.question.throw) == ("misfit", second.id)
 
 
@@ -216,17 +221,21 @@ def test_a_throw_cannot_go_to_somebody_who_has_had_their_turn():
 
 def test_a_correction_that_changes_the_loser_says_so():
     bar = Bar()
-    *_, last = bar.throws("11234", "12345", "11234", "12345", "11234", "12345")
+    *_, last = bar.finish("11234", "12345", "11234", "12345", "11234", "12345")
     assert bar.now.loser == "Bo"
 
     events = bar.do(Correct(last.id, (1, 1, 1, 4, 5)))
 
-    assert [(event.kind, event.player) for event in events] == [("corrected", "Bo"), ("lost", "Ann")]
+    assert [(event.kind, event.player) for event in events] == [
+        ("corrected", "Bo"),
+        ("horse", "Ann"),
+        ("lost", "Ann"),
+    ]
 
 
 def test_throws_after_an_earlier_end_are_asked_about_together():
     bar = Bar()
-    throws = bar.throws("11234", "12345", "11234", "12345", "11234", "12345")
+    throws = bar.finish("11234", "12345", "11234", "12345", "11234", "12345")
     bar.do(Correct(throws[3].id, (1, 1, 1, 4, 5)))
     assert (bar.now.question.kind, bar.now.question.queued) == ("after_end", 1)
 
@@ -239,7 +248,7 @@ def test_undo_and_redo_walk_the_whole_game_and_past_its_end():
     bar = Bar()
     states = [bar.table.state]
     for throw in ("11234", "12345", "12345", "11234"):
-        bar.throw(throw)
+        bar.finish(throw)
         states.append(bar.table.state)
 
     for state in reversed(states[:-1]):
@@ -251,7 +260,7 @@ def test_undo_and_redo_walk_the_whole_game_and_past_its_end():
         events = bar.do(Redo())
         assert bar.table.state == state
 
-    assert kinds(events) == ["redone", "lost"]
+    assert kinds(events) == ["redone", "horse", "lost"]
 
 
 def test_a_new_throw_ends_redo():

@@ -22,6 +22,7 @@ def test_a_game_under_any_house_rules_needs_no_button(seed):
         if truth.thrown:
             shown = bar.table.hear(truth.seen(bar.now_s))
             assert (shown.player, shown.foul) == (truth.player, truth.foul)
+    bar.wait(COUNTDOWN_S)
 
     assert bar.table.state.result() == truth.state.result()
 

@@ -115,10 +115,13 @@ def commands():
     tuples = st.lists(numbers, max_size=7).map(tuple)
     fields = {
         "players": st.lists(st.text(max_size=50), max_size=14).map(tuple),
+        "names": st.lists(st.text(max_size=50), max_size=4).map(tuple),
+        "game": st.sampled_from((None, "bar-dice", "craps")),
+        "outcome": st.sampled_from((None, "beaten", "went_on")),
         "name": st.text(st.characters(), max_size=50),
         "foul": st.none() | st.sampled_from(list(FOULS)),
         **dict.fromkeys(("thrown", "kept", "seats"), tuples),
-        **dict.fromkeys(("onward", "stood"), st.booleans()),
+        **dict.fromkeys(("onward", "stood", "forgotten"), st.booleans()),
     }
     return st.one_of(
         st.builds(kind, **{name: fields.get(name, numbers) for name in kind.__struct_fields__})

@@ -1,0 +1,73 @@
+"""The side that a thrower's arm came from, as a witness to who threw. It starts each game knowing nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from math import atan2, cos, degrees, radians, sin
+
+from firmware.throw import degrees_apart
+
+# One person's throws scatter by about 25 degrees each way, and a toss may be 55 from the same person's slam.
+# Between these two the witness says nothing.
+SAME_SIDE_DEG = 50
+OTHER_SIDE_DEG = 80
+# Enough to choose between two people, one of whom must have thrown.
+CLEARLY_APART_DEG = 65
+CLEARLY_NEARER_DEG = 35
+# Sides that all lie this close to their mean may be one person's.
+ONE_PERSON_DEG = 15
+REMEMBERED = 4
+# After so many throws from a new side, people are not keeping their places.
+MOST_MOVES = 3
+
+
+@dataclass(frozen=True)
+class Arms:
+    """`seen` has the angles of each seat's last throws. `moves` counts throws from anywhere else."""
+
+    seen: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+    moves: int = 0
+
+    def fits(self, seat: int, arm_deg: float | None) -> bool | None:
+        """Whether the arm came from that seat's side. None if the witness cannot say."""
+        if arm_deg is None or seat not in self.seen or self.moves >= MOST_MOVES:
+            return None
+        apart = degrees_apart(_mean(self.seen[seat]), arm_deg)
+        return True if apart <= SAME_SIDE_DEG else False if apart >= OTHER_SIDE_DEG else None
+
+    def which(self, one: int, other: int, arm_deg: float | None) -> int | None:
+        """Which of two seats threw, if they stand apart and the arm came from plainly nearer one of them."""
+        if arm_deg is None or one not in self.seen or other not in self.seen:
+            return None
+        sides = {seat: _mean(self.seen[seat]) for seat in (one, other)}
+        if degrees_apart(sides[one], sides[other]) < CLEARLY_APART_DEG:
+            return None
+        (near_deg, near), (far_deg, _) = sorted(
+            (degrees_apart(side, arm_deg), s) for s, side in sides.items()
+        )
+        return near if self.fits(near, arm_deg) and far_deg - near_deg >= CLEARLY_NEARER_DEG else None
+
+    def names_another(self, seat: int, arm_deg: float | None) -> bool:
+        return self.fits(seat, arm_deg) is False and any(
+            self.which(seat, other, arm_deg) == other for other in self.seen
+        )
+
+    @property
+    def one_person(self) -> bool:
+        """Whether several seats have thrown, all from the very same place."""
+        sides = tuple(map(_mean, self.seen.values()))
+        return len(sides) > 1 and all(degrees_apart(_mean(sides), side) <= ONE_PERSON_DEG for side in sides)
+
+    def after(self, seat: int, arm_deg: float | None) -> "Arms":
+        """Once a throw has been credited to that seat."""
+        if arm_deg is None:
+            return self
+        if self.fits(seat, arm_deg) is not False:
+            return replace(self, seen={**self.seen, seat: (*self.seen.get(seat, ()), arm_deg)[-REMEMBERED:]})
+        # Whoever had that side may have moved to make room.
+        others = {other: arms for other, arms in self.seen.items() if not self.fits(other, arm_deg)}
+        return Arms({**others, seat: (arm_deg,)}, self.moves + 1)
+
+
+def _mean(angles_deg: tuple[float, ...]) -> float:
+    angles = [radians(angle) for angle in angles_deg]
+    return degrees(atan2(sum(map(sin, angles)), sum(map(cos, angles))))

@@ -1,0 +1,133 @@
+"""When a throw contradicts the table, the ways in which the table's own count may have gone wrong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from msgspec import structs
+
+from firmware.table.arms import SAME_SIDE_DEG
+from firmware.table.commands import Credit, Missed, Stood, Void
+from firmware.table.plays import Play
+from firmware.table.session import Session
+from firmware.table.snapshot import Choice, Shown
+from firmware.table.states import GameState
+from firmware.throw import degrees_apart
+
+# How many throws back the mistake may lie, and how many explanations are offered.
+LOOK_BACK = 3
+MOST_OFFERED = 3
+# A pause this many times the usual has room for a throw.
+LONG_PAUSE = 1.5
+
+# Stand-ins for dice that are yet to be tapped in: between them, a poor throw and a good one in any game.
+_ANY_DICE = ((2, 3, 4, 5, 6), (1, 6, 6, 6, 6), (3, 3, 3, 3, 2))
+
+
+@dataclass(frozen=True)
+class _Explanation:
+    """`likelihood` only ranks. It holds if any of the `trials` makes the throw fit."""
+
+    likelihood: float
+    choice: Choice
+    trials: tuple[Credit | Missed | Stood | Void, ...]
+
+
+def explanations(session: Session) -> list[Choice]:
+    """Corrections after which the throw in question fits, arm and dice, the likeliest first."""
+    if session.question is None:
+        return []
+    play = session.plays[session.question.throw]
+    ranked = []
+    for explanation in _candidates(session, play):
+        tried = (session.after(trial) for trial in explanation.trials)
+        if after := next((after for after in tried if _fits(session, after, play)), None):
+            # The throws that wait behind the question are evidence too.
+            still_waiting = after.question.queued + 1 if after.question else 0
+            ranked.append((still_waiting, -explanation.likelihood, explanation.choice))
+    by_label: dict[str, Choice] = {}
+    for *_, choice in sorted(ranked, key=lambda entry: entry[:2]):
+        by_label.setdefault(choice.label, choice)
+    return list(by_label.values())[:MOST_OFFERED]
+
+
+def _fits(session: Session, after: Session, play: Play) -> bool:
+    shown = after.shown[play.id]
+    if shown.seat is None or shown.foul != play.throw.foul or after.arms.moves > session.arms.moves:
+        return False
+    return shown.status in ("counted", "foul", "early")
+
+
+def _candidates(session: Session, play: Play) -> Iterator[_Explanation]:
+    order = list(session.shown)
+    earlier = [session.shown[id] for id in order[: order.index(play.id)]]
+    recent = [shown for shown in earlier if shown.status in ("counted", "foul")][-LOOK_BACK:]
+    for back, shown in enumerate([session.shown[play.id], *reversed(recent)]):
+        if not session.plays[shown.id].said_whose:
+            yield from _missed_before(session, session.plays[shown.id], 1.9 - 0.3 * back)
+            yield from _other_stand(session, shown, 3 - 0.5 * back)
+    if recent and _same_arm(session.plays[recent[-1].id], play) and recent[-1].status == "counted":
+        void = Void(recent[-1].id)
+        yield _Explanation(2, Choice(f"{recent[-1].player} threw again after a foul", void), (void,))
+    for name in session.position.waiting:
+        credit = Credit(play.id, session.roster.seats[name])
+        if session.arms.fits(credit.seat, play.throw.arm_deg):
+            yield _Explanation(0.5, Choice(f"{name} threw out of turn", credit), (credit,))
+
+
+def _same_arm(one: Play, other: Play) -> bool:
+    first, second = one.throw.arm_deg, other.throw.arm_deg
+    return first is not None and second is not None and degrees_apart(first, second) <= SAME_SIDE_DEG
+
+
+def _other_stand(session: Session, shown: Shown, likelihood: float) -> Iterator[_Explanation]:
+    if shown.stood is not None:
+        player, stood = state_before(session, shown.id).position.up, Stood(shown.id, not shown.stood)
+        label = f"{player} shook again" if shown.stood else f"{player} had stood"
+        yield _Explanation(likelihood, Choice(label, stood), (stood,))
+
+
+def _missed_before(session: Session, play: Play, likelihood: float) -> Iterator[_Explanation]:
+    # People have already said that none was missed there.
+    if any(other.missed and other.missed.throw == play.id and other.void for other in session.plays.values()):
+        return
+    likelihood += 3 * play.throw.after_gap + 1.5 * _after_long_pause(session, play)
+    kept = tuple(die.face for die in play.throw.kept)
+    for state in states_for_a_missed_throw(session, play.id):
+        position, player = state.position, str(state.position.up)
+        missed = Missed(play.id, session.roster.seats[player])
+        if position.skip_means:
+            beaten = structs.replace(missed, outcome="beaten")
+            label = f"Missed {player}'s throw. {position.skip_means}"
+            yield _Explanation(likelihood, Choice(label, beaten), (beaten,))
+        if kept:
+            went_on = structs.replace(missed, outcome="went_on")
+            yield _Explanation(likelihood, Choice(f"Missed a shake of {player}'s", went_on), (went_on,))
+        trials = (
+            structs.replace(missed, thrown=(position.farm + dice)[: position.dice_in_play])
+            for dice in _ANY_DICE
+        )
+        choice = Choice(f"Missed {player}'s throw: tap it in", missed, dice=position.dice_in_play)
+        yield _Explanation(likelihood - 0.05, choice, tuple(trials))
+
+
+def state_before(session: Session, throw: int) -> GameState:
+    """Before any stand that the throw implied."""
+    return next(
+        (act.state for act in session.acts if act.id == throw), session.before.get(throw, session.state)
+    )
+
+
+def states_for_a_missed_throw(session: Session, throw: int) -> list[GameState]:
+    """It was made by whoever was up before that throw or, if they had stood, by the next player."""
+    state = state_before(session, throw)
+    states = [state, state.after_stand] if state.position.can_stand else [state]
+    return list({state.position.up: state for state in reversed(states) if state.position.up}.values())
+
+
+def _after_long_pause(session: Session, play: Play) -> bool:
+    seen = [other for other in session.plays.values() if not other.seen.by_hand]
+    pauses = {later.id: later.throw.t_s - earlier.throw.t_s for earlier, later in pairwise(seen)}
+    pause = pauses.pop(play.id, None)
+    return pause is not None and bool(pauses) and pause > LONG_PAUSE * median(pauses.values())
