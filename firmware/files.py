@@ -1,9 +1,11 @@
 """Files that survive being switched off at the wall."""
 
 import os
+import re
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
@@ -12,6 +14,7 @@ from typing import BinaryIO
 from firmware.errors import BadInputError
 
 DRAFT = ".draft"
+_LEFTOVER = re.compile(r".*\.draft(-.*)?|\.(restoring|backing-up)-.*")
 
 
 class NewerFormatError(BadInputError):
@@ -53,6 +56,39 @@ def sync_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+@contextmanager
+def folder_lock(folder: Path) -> Iterator[bool]:
+    """Gives False at once if another program has it. Windows cannot lock a folder, and always gives True."""
+    if sys.platform == "win32" or not folder.is_dir():
+        yield True
+        return
+    import fcntl
+
+    try:
+        handle = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise BadInputError(f"{folder} cannot be opened: {error.strerror}. Check its owner.") from None
+    try:
+        taken = False
+        with suppress(BlockingIOError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            taken = True
+        yield taken
+    finally:
+        os.close(handle)
+
+
+def is_leftover(name: str) -> bool:
+    """A draft or a scratch folder, which only a power cut or a kill leaves behind."""
+    return _LEFTOVER.fullmatch(name) is not None
+
+
+def clear_leftovers(folder: Path, *, deep: bool = False) -> None:
+    with suppress(OSError):
+        for path in [path for path in folder.glob("**/*" if deep else "*") if is_leftover(path.name)]:
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
 
 
 def last_good(path: Path) -> Path:

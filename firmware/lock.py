@@ -1,13 +1,12 @@
 """One daemon to a home. The lock is on the folder itself, so it works on a full or read-only card."""
 
-import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from firmware.errors import BadInputError
-from firmware.home import Home
+from firmware.files import clear_leftovers, folder_lock
+from firmware.home import Home, replacement
 from firmware.settings import Settings, read_settings
 
 _TRIES, _PAUSE_S = 5, 0.02
@@ -15,13 +14,16 @@ _TRIES, _PAUSE_S = 5, 0.02
 
 @contextmanager
 def holding(home: Home) -> Iterator[None]:
-    """Raises `BadInputError` if another program holds the home. The lock ends with its process."""
+    """Raises `BadInputError` if another program holds the home. The lock ends with its process.
+
+    Whatever the last holder left half done is finished or cleared first.
+    """
     with suppress(OSError):
         home.root.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         # Whoever only asks for the port holds the lock for an instant.
         for _ in range(_TRIES):
-            if _take(home, stack):
+            if stack.enter_context(folder_lock(home.root)):
                 break
             time.sleep(_PAUSE_S)
         else:
@@ -31,6 +33,10 @@ def holding(home: Home) -> Iterator[None]:
             )
         with suppress(OSError):
             home.lock.unlink()
+        replacement.finish(home.root)
+        clear_leftovers(home.root)
+        for folder in (home.rigs, home.evidence, home.clips, home.voice):
+            clear_leftovers(folder, deep=True)
         yield
 
 
@@ -41,28 +47,11 @@ def announce_port(home: Home, port: int) -> None:
 
 def running_port(home: Home) -> int | None:
     """The port of the daemon that holds this home, or None if none does."""
-    with ExitStack() as stack:
-        if _take(home, stack):
+    with folder_lock(home.root) as taken:
+        if taken:
             return None
     with suppress(OSError, ValueError):
         return int(home.lock.read_text(encoding="utf-8"))
     with suppress(BadInputError):
         return read_settings(home).display.port
     return Settings().display.port
-
-
-def _take(home: Home, stack: ExitStack) -> bool:
-    # Windows cannot lock a folder. There the port refuses a second daemon.
-    if sys.platform != "win32" and home.root.is_dir():
-        import fcntl
-
-        try:
-            folder = os.open(home.root, os.O_RDONLY)
-        except OSError as error:
-            raise BadInputError(f"{home.root} cannot be opened: {error.strerror}. Check its owner.") from None
-        stack.callback(os.close, folder)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-    return True

@@ -1,19 +1,24 @@
 """`dicecup history`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from firmware.cli.output import JsonFlag, print_json
+from firmware.cli.output import CHECK_FAILED, JsonFlag, complain, print_json
 from firmware.home import Home
-from rules.dice import write_dice
 
 if TYPE_CHECKING:
+    from firmware.store.changes import Change, ChipLine
     from firmware.store.history import History
+    from firmware.store.past import Page
 
 GameNumber = Annotated[int, typer.Argument(help="The number that `dicecup history` lists.")]
+Limit = Annotated[int, typer.Option(min=1, max=500, help="How many.")]
+Offset = Annotated[int, typer.Option(min=0, help="How many to pass over.")]
 
 app = typer.Typer()
 
@@ -21,64 +26,118 @@ app = typer.Typer()
 @app.callback(invoke_without_command=True)
 def games(
     context: typer.Context,
-    limit: Annotated[int, typer.Option(min=1, max=500, help="How many games.")] = 20,
+    limit: Limit = 20,
     before: Annotated[int | None, typer.Option(metavar="GAME", help="Only games before this one.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List past games, newest first; or show, export and tidy them."""
     if context.invoked_subcommand:
         return
-    page = _history().games(before, limit)
-    for game in page.games:
-        if as_json:
-            _print_struct(game)
-        else:
-            ended = game.ended[:16].replace("T", " ")
-            print(f"{game.game:>7}  {ended}  {game.loser} bought  ({', '.join(game.players)})")
-    if not as_json and not page.games:
-        print("No finished games.")
-    if not as_json and page.before:
+    with opened() as history:
+        page = history.games(before, limit)
+    if as_json:
+        for game in page.games:
+            print_struct(game)
+        return
+    print("\n".join(_lines(page)) or "No finished games.")
+    if page.before:
         print(f"For earlier ones: dicecup history --before {page.before}")
 
 
 @app.command()
 def show(game: GameNumber, as_json: JsonFlag = False) -> None:
     """One game, throw by throw."""
-    found = _history().game(game)
+    with opened() as history:
+        found = history.game(game)
     if as_json:
-        _print_struct(found)
+        print_struct(found)
         return
-    for step in found.steps:
-        kept = f"({write_dice(step.kept)}) " if step.kept else ""
-        print(f"{step.player:<14} {kept + step.text:<22} {step.calls}".rstrip())
+    print(f"{found.summary.title}, {_clock(found.summary.ended)}. {found.summary.words}")
+    print(*map(change_line, found.summary.changes), *(step.words for step in found.steps), sep="\n")
+
+
+@app.command()
+def changes(limit: Limit = 50, as_json: JsonFlag = False) -> None:
+    """The audit trail, newest first: games abandoned, replaced, undone, corrected or renamed."""
+    with opened() as history:
+        found = history.latest_changes(limit)
+    for change in found:
+        print_struct(change) if as_json else print(change_line(change))
+    if not as_json and len(found) in (0, limit):
+        print("For earlier ones: dicecup report --from DATE" if found else "No game has been changed.")
 
 
 @app.command()
 def standings(
     all_time: Annotated[bool, typer.Option("--all", help="The regulars' instead of tonight's.")] = False,
+    search: Annotated[str, typer.Option(help="Only regulars whose name holds this.")] = "",
+    offset: Offset = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Who has bought least. A night ends at 6 a.m."""
-    table = _history().all_time(500) if all_time else _history().night()
+    with opened() as history:
+        table = history.all_time(500, offset, search) if all_time or search or offset else history.night()
     if as_json:
-        _print_struct(table)
+        print_struct(table)
         return
-    print(f"{'All time' if all_time else f'The night of {table.night}'}. Games: {table.games}")
+    print(f"{f'The night of {table.night}' if table.night else 'All time'}. Games: {table.games}")
     print("played  bought  five aces  chips  player")
     for row in table.rows:
         print(f"{row.games:>6}  {row.lost:>6}  {row.five_aces:>9}  {row.chips:>5}  {row.name}")
+    if table.next:
+        print(f"There are {table.players} in all. For those who have played less, add --offset {table.next}")
+
+
+@app.command()
+def regulars(
+    search: Annotated[str, typer.Argument(help="Part of a name; case and accents do not matter.")] = "",
+    limit: Limit = 100,
+    offset: Offset = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """List or find regulars, the most recently seen first."""
+    with opened() as history:
+        page = history.regulars_page(limit, offset, search)
+    if as_json:
+        print_struct(page)
+        return
+    print("played  chips  player" if page.regulars else "No regular was found.")
+    for regular in page.regulars:
+        print(f"{regular.games:>6}  {regular.chips:>5}  {regular.name}")
+    if page.next:
+        print(f"There are {page.total} in all. For the next ones, add --offset {page.next}")
+
+
+@app.command()
+def chips(
+    name: Annotated[str, typer.Argument(help="A regular; by default everybody.")] = "",
+    limit: Limit = 50,
+    before: Annotated[int | None, typer.Option(metavar="LINE", help="Only lines before this one.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """The ledger of drink chips, newest first."""
+    with opened() as history:
+        lines = history.ledger(history.regular_called(name) if name else None, before, limit)
+    for line in lines:
+        print_struct(line) if as_json else print(chip_line(line))
+    if not as_json and len(lines) in (0, limit):
+        print(
+            f"For earlier ones, add --before {lines[-1].line}" if lines else "No chips were given or spent."
+        )
 
 
 @app.command()
 def transcript(game: GameNumber) -> None:
     """Print one game as text that `dicecup score` reads."""
-    sys.stdout.buffer.write(_history().transcript(game).encode())
+    with opened() as history:
+        sys.stdout.buffer.write(history.transcript(game).encode())
 
 
 @app.command()
 def csv() -> None:
     """Print every game as CSV, for a spreadsheet."""
-    sys.stdout.buffer.writelines(chunk.encode() for chunk in _history().csv())
+    with opened() as history:
+        sys.stdout.buffer.writelines(chunk.encode() for chunk in history.csv())
 
 
 @app.command()
@@ -93,28 +152,73 @@ def cases(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new fold
 @app.command()
 def rename(name: str, new_name: str) -> None:
     """Rename a regular, in past games too."""
-    history = _history()
-    history.rename(history.regular_called(name), new_name)
+    with opened() as history:
+        history.rename(history.regular_called(name), new_name)
     print(f"{name} is now {new_name}.")
 
 
 @app.command()
 def forget(name: str) -> None:
     """Erase a regular's name. Their games stay, as a guest's."""
-    history = _history()
-    history.forget(history.regular_called(name))
+    with opened() as history:
+        history.forget(history.regular_called(name))
     print(f"{name} is forgotten.")
 
 
-def _history() -> "History":
+@app.command()
+def repair() -> None:
+    """Store each garbled result anew, worked out from the game's throws."""
+    with opened() as history:
+        repaired = history.repair()
+    for game, whole in repaired.items():
+        print(
+            f"Game {game} is whole again."
+            if whole
+            else f"Game {game} cannot be rebuilt, and is kept as it is."
+        )
+    if not repaired:
+        print("No result is garbled.")
+    if not all(repaired.values()):
+        raise typer.Exit(CHECK_FAILED)
+
+
+@contextmanager
+def opened() -> Iterator["History"]:
+    """Afterwards says on stderr what could not be read."""
+    from firmware.engine import rebuild
+    from firmware.games import GAMES
     from firmware.settings import read_settings
     from firmware.store.history import History
 
     home = Home.find()
-    return History(home, read_settings(home))
+    history = History(home, read_settings(home), rebuild, GAMES)
+    yield history
+    for notice in history.notices:
+        complain(notice)
 
 
-def _print_struct(value: object) -> None:
+def print_struct(value: object) -> None:
     import msgspec
 
     print_json(msgspec.to_builtins(value))
+
+
+def change_line(change: "Change") -> str:
+    return f"{change.game or '':>7}  {_clock(change.at)}  {change.words} {change.before}".rstrip()
+
+
+def chip_line(line: "ChipLine") -> str:
+    return f"{_clock(line.at)}  {line.change:>+4}  {line.name} has {line.balance}. {line.why}".rstrip()
+
+
+def _lines(page: "Page") -> list[str]:
+    lines = [(change.game, change_line(change)) for change in page.unfinished]
+    for game in page.games:
+        told = f"{game.words}  ({game.title}: {', '.join(game.players)})"
+        lines.append((game.game, f"{game.game:>7}  {_clock(game.ended)}  {told}"))
+        lines += [(game.game, change_line(change)) for change in reversed(game.changes)]
+    return [line for _, line in sorted(lines, key=lambda line: -line[0])]
+
+
+def _clock(local: str | None) -> str:
+    return f"{(local or '')[:16].replace('T', ' '):<16}"

@@ -73,11 +73,13 @@ def validate(file: Annotated[Path | None, typer.Argument(help="By default, this 
 @app.command()
 def export(file: Annotated[Path, typer.Argument(help="Or a folder for it.")]) -> None:
     """Save the settings for another table, without the bar's name, the unit's name or the PINs."""
+    from firmware.settings import read_settings
     from firmware.settings.transfer import export_settings
+    from firmware.version import export_name
 
     home = Home.find()
     if file.is_dir():
-        file /= "dicecup-settings-.toml"
+        file /= export_name("settings", read_settings(home).unit.name, ".toml")
     export_settings(home, file)
     print(f"Saved in {typer.format_filename(file)}")
 

@@ -38,11 +38,11 @@ def read_settings_file(path: Path) -> Settings | None:
 
 
 def stored_settings(home: Home) -> bytes | None:
-    """The file's bytes, with anything written in that it only implies. None if it has nothing to say."""
+    """The file's bytes, with any PIN written in that only its last good copy has. None with neither."""
     data = _read(home.settings)
     implied = _implied(home, data, _last_good(home))
     settings = _parsed(data, home.settings, implied)
-    return write_settings(settings, data) if implied else data
+    return write_settings(settings, data) if implied.keys() & PIN_HASHES else data
 
 
 def change_settings(home: Home, changes: Mapping[str, object]) -> Settings:

@@ -13,6 +13,8 @@ from msgspec import inspect
 
 from firmware.errors import BadInputError
 from firmware.settings.model import Settings
+from rules.errors import MalformedError
+from rules.games import GAMES, game_named
 from rules.house import HOUSE_RULES
 from rules.words import listed, quoted
 
@@ -46,7 +48,7 @@ class Key:
             case inspect.StrType(max_length=int(most)):
                 return f"one line of up to {most} letters"
             case inspect.VarTupleType():
-                return "names, with commas between them"
+                return f"any but not all of {listed(GAMES)}, with commas between them"
         return "text"
 
     @property
@@ -59,7 +61,7 @@ class Key:
         """The value as this setting's type. Text that spells such a value will do, in any case."""
         try:
             value = msgspec.convert(self._respelt(value), self.annotation, strict=False)
-        except (msgspec.ValidationError, UnicodeError):
+        except (msgspec.ValidationError, UnicodeError, MalformedError):
             if self.name in PIN_HASHES:
                 raise BadInputError(f"{self.name} is not a hash. Run: dicecup settings reset-pin") from None
             raise BadInputError(f"{self.name} cannot be {quoted(str(value))}. Use {self.allowed}.") from None
@@ -76,7 +78,8 @@ class Key:
             case inspect.StrType() if isinstance(value, str):
                 return value.encode().decode().strip()
             case inspect.VarTupleType() if isinstance(value, str | list | tuple):
-                return re.findall(r"[\w-]+", word)
+                names = re.findall(r"\w[\w -]*", word)
+                return sorted({game_named(name.strip()) for name in names})
         return word if isinstance(value, str) else value
 
 

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct, structs, to_builtins
 
 from firmware.settings.pin import HASH_PATTERN, matches
-from rules import House
+from rules.games import GAMES
+from rules.house import House
 
 NOT_FITTED = 0
 
@@ -37,6 +38,10 @@ class Unit(Struct, frozen=True):
 class Play(Struct, frozen=True):
     walk_up: Annotated[bool, Meta(description="A toss at an idle table begins a game")] = True
     hidden_games: Annotated[tuple[Line, ...], Meta(description="Games that are not offered")] = ()
+
+    def __post_init__(self) -> None:
+        if set(self.hidden_games) >= GAMES.keys():
+            raise ValueError("play.hidden_games would hide every game. Leave one to play.")
 
 
 class Tv(Struct, frozen=True):
@@ -99,7 +104,7 @@ class RigSizes(Struct, frozen=True):
     camera_mm: Annotated[float, Meta(ge=100, le=3000, description="From the lens down to the mat")] = 450.0
 
 
-class Keeping(Struct, frozen=True):
+class Pictures(Struct, frozen=True):
     throws: Annotated[int, Meta(ge=0, le=10000, description="How many pictures to keep; 0 for none")] = 500
     days: Annotated[int, Meta(ge=1, le=3650, description="How long before a picture expires")] = 14
 
@@ -143,7 +148,7 @@ class Settings(Struct, frozen=True):
     gpio: Gpio = Gpio()
     sensor: Sensor = Sensor()
     rig: RigSizes = RigSizes()
-    evidence: Keeping = Keeping()
+    evidence: Pictures = Pictures()
     clips: Clips = Clips()
     owner: Owner = Owner()
 

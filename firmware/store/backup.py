@@ -1,25 +1,40 @@
 """One zip file with everything that cannot be made again: settings, calibrations and the journal."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
+import time
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from firmware.errors import BadInputError
-from firmware.files import NewerFormatError, aside, last_good, sync_folder, writing_durably
-from firmware.home import Home
-from firmware.settings import read_settings
+from firmware.files import NewerFormatError, is_leftover, sync_folder, writing_durably
+from firmware.home import Home, replacement
+from firmware.settings.file import read_settings, stored_settings
 from firmware.store import database
+from firmware.store.checkup import check_journal
 
 FORMAT = 1
 
+MOST_FILES = 10_000
+MOST_MB = 4000
+MOST_MB_BESIDES_THE_JOURNAL = 50
+# A journal packs to about a tenth, and a picture hardly at all.
+MOST_TIMES_ITS_SIZE = 100
+
 _MANIFEST = "dicecup-backup.json"
+_JOURNAL = "journal.sqlite"
+_MEMBER = re.compile(r"settings\.toml|journal\.sqlite|history-began|rigs(/(?!\.\.?(/|$))[^/\\:]+){1,4}")
+_SCRATCH = ".backing-up-"
+_ABANDONED_AFTER_S = 3600
+_MB = 1_000_000
 
 
 class _Manifest(msgspec.Struct):
@@ -33,108 +48,162 @@ def back_up(home: Home, target: Path) -> list[str]:
     """Safe while the daemon plays. Returns the names of what went in."""
     if target.exists():
         raise BadInputError(f"{target} is already there. Give the backup another name.")
-    if not (parts := [part.name for part in _parts(home) if part.exists()]):
+    database.require_not_lost(home)
+    if not (parts := [part.name for part in _parts(home) if not database.is_missing(part)]):
         raise BadInputError(f"There is nothing to back up in {home.root}. Is DICECUP_HOME right?")
     # A backup that could not be restored would be worse than none.
-    read_settings(home)
+    settings = stored_settings(home)
     try:
-        with writing_durably(target) as file, _archive(file) as archive:
-            for path in (home.settings, *sorted(home.rigs.rglob("*"))):
-                if path.is_file():
-                    archive.write(path, path.relative_to(home.root))
-            if home.journal.exists():
-                _add_journal(archive, home.journal, target.parent)
-            archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(FORMAT, tuple(archive.namelist()))))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _clear_abandoned(target.parent)
+        # Not in /tmp, which on a Pi may be memory.
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=target.parent) as scratch:
+            with writing_durably(Path(scratch, target.name)) as file:
+                _pack(home, settings, file, Path(scratch), target)
+            Path(scratch, target.name).rename(target)
+        sync_folder(target.parent)
     except (OSError, sqlite3.Error) as error:
         raise BadInputError(f"{target} was not written: {error}. Check the space and permissions.") from None
     return parts
 
 
-def restore(home: Home, source: Path) -> Path | None:
+def restore(home: Home, source: Path, *, with_faults: bool = False) -> Path | None:
     """Checks the whole backup before it changes anything. Returns where what it replaced is kept.
 
-    No daemon may be running on the home.
+    No daemon may be running on the home. `with_faults` lets through what `faults_of` finds.
     """
+    scratch = None
     try:
-        home.root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".restoring-", dir=home.root) as scratch:
-            unpacked = Home(Path(scratch))
-            _unpack(source, unpacked)
-            _check(source, unpacked)
-            return _swap(home, unpacked)
+        scratch = replacement.new_scratch(home.root)
+        unpacked = Home(scratch / replacement.NEW)
+        _unpack(source, unpacked)
+        _check(source, unpacked, with_faults=with_faults)
+        replacement.decide(scratch, "restore")
     except OSError as error:
         raise BadInputError(
             f"{source} was not restored: {error}. Check its name and the free space."
         ) from None
+    finally:
+        if scratch:
+            shutil.rmtree(scratch, ignore_errors=True)
+    return replacement.finish(home.root)
+
+
+def order_reset(home: Home) -> None:
+    """The home is emptied when it is next opened, so a running daemon may ask for it and then stop."""
+    try:
+        if not replacement.is_pending(home.root):
+            replacement.decide(replacement.new_scratch(home.root), "reset")
+    except OSError as error:
+        raise BadInputError(f"{home.root} was not reset: {error.strerror}. Check the card.") from None
+
+
+def faults_of(home: Home) -> list[str]:
+    """Games and calibrations that cannot be read, though a table would start with them."""
+    from vision import Rig, VisionError  # Slow to import, and the daemon has it already.
+
+    faults = check_journal(home.journal) if home.journal.exists() else []
+    for folder in sorted(home.rigs.glob("*")):
+        try:
+            if folder.name.isdecimal():
+                Rig.load(folder)
+        except VisionError as error:
+            faults.append(str(error))
+    return faults
 
 
 def _parts(home: Home) -> tuple[Path, ...]:
     return home.settings, home.rigs, home.journal
 
 
-def _archive(file: BinaryIO) -> zipfile.ZipFile:
+def _clear_abandoned(folder: Path) -> None:
+    for scratch in folder.glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if time.time() - scratch.stat().st_mtime > _ABANDONED_AFTER_S:
+                shutil.rmtree(scratch)
+
+
+def _pack(home: Home, settings: bytes | None, file: BinaryIO, scratch: Path, target: Path) -> None:
     # A Pi with no clock battery dates its files 1970, which zip cannot hold.
-    return zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        if settings is not None:
+            archive.writestr(zipfile.ZipInfo(home.settings.name), settings, zipfile.ZIP_DEFLATED)
+        for path in (home.journal_marker, *sorted(home.rigs.rglob("*"))):
+            name = path.relative_to(home.root)
+            if path.is_file() and not any(map(is_leftover, name.parts)):
+                archive.write(path, name)
+        if not database.is_missing(home.journal):
+            archive.write(_copy_of(home.journal, scratch / f"copy-of-{_JOURNAL}"), _JOURNAL)
+        _check_members(target, archive.infolist())
+        manifest = msgspec.json.encode(_Manifest(FORMAT, tuple(archive.namelist())))
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest)
 
 
-def _add_journal(archive: zipfile.ZipFile, journal: Path, scratch_in: Path) -> None:
-    # Not in /tmp, which on a Pi may be memory.
-    with tempfile.TemporaryDirectory(prefix=".backing-up-", dir=scratch_in) as scratch:
-        copy = Path(scratch, journal.name)
-        with closing(database.connect(journal)) as db:
-            try:
-                database.copy(db, copy)
-            except sqlite3.Error as error:
-                raise database.DamagedError(journal, error) if database.is_damage(error) else error from None
-        archive.write(copy, journal.name)
+def _copy_of(journal: Path, copy: Path) -> Path:
+    with closing(database.connect(journal)) as db:
+        try:
+            database.copy(db, copy)
+        except sqlite3.Error as error:
+            raise database.DamagedError(journal, error) if database.is_damage(error) else error from None
+    return copy
 
 
 def _unpack(source: Path, into: Home) -> None:
     try:
         with zipfile.ZipFile(source) as archive:
-            manifest = msgspec.json.decode(archive.read(_MANIFEST), type=_Manifest)
+            with archive.open(_MANIFEST) as listing:
+                manifest = msgspec.json.decode(listing.read(2 * _MB), type=_Manifest)
             if manifest.version > FORMAT:
                 raise NewerFormatError(source, manifest.version, FORMAT)
-            if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(into.root).free:
+            # Zipping a backup again by hand adds entries for its folders.
+            found = [each for each in archive.infolist() if each.filename != _MANIFEST and not each.is_dir()]
+            _check_members(source, found)
+            if sum(member.file_size for member in found) > shutil.disk_usage(into.root).free:
                 raise BadInputError(f"There is no room to unpack {source}. Free some space on the card.")
-            archive.extractall(into.root, manifest.files)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, msgspec.DecodeError):
+            if sorted(member.filename for member in found) != sorted(set(manifest.files)):
+                raise zipfile.BadZipFile
+            archive.extractall(into.root, found)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        ValueError,
+        msgspec.DecodeError,
+    ):
         raise BadInputError(
             f"{source} is not a whole backup. Give a file made by `dicecup backup`."
         ) from None
-    # Files sync as folders do, and all must be on the card before the old ones make way.
-    for path in into.root.rglob("*"):
-        sync_folder(path)
 
 
-def _check(source: Path, unpacked: Home) -> None:
+def _check_members(archive: Path, members: Sequence[zipfile.ZipInfo]) -> None:
+    """Zip never unpacks more than the size that it lists."""
+
+    def refuse(why: str) -> BadInputError:
+        return BadInputError(f"{archive} is refused as a backup: {why}. Nothing was changed.")
+
+    size, packed = sum(each.file_size for each in members), sum(each.compress_size for each in members)
+    if len(members) > MOST_FILES:
+        raise refuse(f"it holds {len(members):,} files, and the limit is {MOST_FILES:,}")
+    if size > min(MOST_MB * _MB, max(packed * MOST_TIMES_ITS_SIZE, 10 * _MB)):
+        limits = f"{MOST_MB:,} MB, and {MOST_TIMES_ITS_SIZE} times its own size"
+        raise refuse(f"it unpacks to {size // _MB:,} MB, and the limits are {limits}")
+    for member in members:
+        if not _MEMBER.fullmatch(member.filename):
+            raise refuse(f"it holds {member.filename!r}, which is no part of one")
+        if member.filename != _JOURNAL and member.file_size > MOST_MB_BESIDES_THE_JOURNAL * _MB:
+            raise refuse(f"{member.filename} is over {MOST_MB_BESIDES_THE_JOURNAL} MB")
+
+
+def _check(source: Path, unpacked: Home, *, with_faults: bool) -> None:
     if not any(part.exists() for part in _parts(unpacked)):
         raise BadInputError(f"{source} holds nothing to restore. Give a file made by `dicecup backup`.")
     try:
         read_settings(unpacked)
-        if unpacked.journal.exists():
-            database.check(unpacked.journal)
+        if (faults := faults_of(unpacked)) and not with_faults:
+            raise BadInputError(f"{' '.join(faults)} To restore it all the same, add --with-faults.")
     except BadInputError as error:
         raise BadInputError(
             f"Nothing was restored. {error}".replace(str(unpacked.root), str(source))
         ) from None
-
-
-def _swap(home: Home, unpacked: Home) -> Path | None:
-    # The old last-good copies and write-ahead log go too, or they would be taken for the new files'.
-    journals = home.journal, last_good(home.journal)
-    logs = [log for journal in journals for log in database.companions(journal)]
-    old = [*_parts(home), last_good(home.settings), last_good(home.journal), *logs]
-    replaced = [path for path in old if path.exists()]
-    kept = aside(home.root / "before", "restore") if replaced else None
-    if kept:
-        kept.mkdir()
-        for path in replaced:
-            path.rename(kept / path.name)
-    # Pictures are found by the throw's number, which means another throw in another journal.
-    shutil.rmtree(home.evidence, ignore_errors=True)
-    for new, place in zip(_parts(unpacked), _parts(home), strict=True):
-        if new.exists():
-            new.rename(place)
-    sync_folder(home.root)
-    return kept

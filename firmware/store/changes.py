@@ -62,6 +62,11 @@ def of_games(db: sqlite3.Connection, first: int, before: int, zone: tzinfo | Non
     return [_change(db, zone, *row) for row in db.execute(query, (first, before)).fetchall()]
 
 
+def latest(db: sqlite3.Connection, limit: int, zone: tzinfo | None) -> list[Change]:
+    rows = db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
+    return [_change(db, zone, *row) for row in rows]
+
+
 def between(db: sqlite3.Connection, start: float, end: float, zone: tzinfo | None) -> list[Change]:
     """Those made in that time, and those made later to a game that had ended in it."""
     query = f"{_SELECT} AND (at >= ?1 AND at < ?2 OR ended_at >= ?1 AND ended_at < ?2) ORDER BY +id"
@@ -108,11 +113,12 @@ def _change(
             stopped = msgspec.json.decode(was, type=Unfinished)
             names = names_of(db, stopped.players)
             throws = words.counted(stopped.throws, "throw")
-            before = f"{listed(names)} had made {throws}. {stopped.standing.format(*names)}".strip()
+            before = f"Before: {listed(names)} had made {throws}. {stopped.standing.format(*names)}".strip()
         elif what in ("undone", "corrected", "renamed"):
             verdict = read_verdict(was)
             names = names_of(db, verdict.players)
-            before, loser = f"{listed(names)} played. {words.purchases(verdict, names)}", names[verdict.loser]
+            before = f"Before: {listed(names)} played. {words.purchases(verdict, names)}"
+            loser = names[verdict.loser]
         elif what == "regular_renamed":
             names = names_of(db, [subject])
             before = f"{names[0]} was called {was.decode()}." if was else ""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date, timedelta
 
@@ -14,6 +14,7 @@ from firmware.store import changes, checkup, chips, database, past, regulars, re
 from firmware.store.entries import Rebuild
 from firmware.store.finished import Finished
 from firmware.store.nights import night_of
+from firmware.table.interface import Games
 
 MAX_PAGE = 500
 YEARS = range(1971, 3000)
@@ -22,15 +23,16 @@ YEARS = range(1971, 3000)
 class History:
     """Each call opens the journal for itself, so any thread or process may call, while the daemon plays.
 
-    `rebuild` referees a game whose result is garbled, and `titles` names each kind of game. `notices` gathers
+    `rebuild` referees a game whose result is garbled, and `games` has their titles. `notices` gathers
     all that could not be read.
     """
 
     def __init__(
-        self, home: Home, settings: Settings, rebuild: Rebuild | None = None, titles: Mapping[str, str] = {}
+        self, home: Home, settings: Settings, rebuild: Rebuild | None = None, games: Games | None = None
     ) -> None:
         self.notices: list[str] = []
-        self._home, self._bar, self._rebuild, self._titles = home, settings.bar, rebuild, titles
+        self._home, self._bar, self._rebuild = home, settings.bar, rebuild
+        self._titles = {name: game.title for name, game in (games or {}).items()}
 
     def games(self, before: int | None = None, limit: int = 20) -> past.Page:
         with self._journal() as finished:
@@ -90,6 +92,10 @@ class History:
         before = past.PAST_THE_LAST if before is None else before
         with self._journal() as finished:
             return changes.chips_of(finished.db, player, before, _page_size(limit), self._bar.zone)
+
+    def latest_changes(self, limit: int = 50) -> list[changes.Change]:
+        with self._journal() as finished:
+            return changes.latest(finished.db, _page_size(limit), self._bar.zone)
 
     def regulars(self, limit: int = 100) -> list[regulars.Regular]:
         """The most recently seen first."""

@@ -1,6 +1,9 @@
 """A bar's night runs past midnight, and goes by the date of its evening."""
 
+import re
 from datetime import date, datetime, time, timedelta, tzinfo
+
+from firmware.errors import BadInputError
 
 NIGHT_ENDS = time(6)
 
@@ -9,6 +12,19 @@ def night_of(moment: float, zone: tzinfo | None) -> date:
     """Until 6 a.m. on the bar's clock it is still last night."""
     local = datetime.fromtimestamp(moment, zone)
     return local.date() - timedelta(days=local.time() < NIGHT_ENDS)
+
+
+def parse_night(text: str, tonight: date) -> date | None:
+    """None for no text. Only a year that comes first tells the month from the day."""
+    word = text.strip().lower()
+    if word in ("", "tonight", "today"):
+        return tonight if word else None
+    if word in ("last night", "last-night", "yesterday"):
+        return tonight - timedelta(1)
+    try:
+        return datetime.strptime(re.sub("[./]", "-", word), "%Y-%m-%d").date()
+    except ValueError:
+        raise BadInputError(f"{text!r} is not a date. Write year, month and day, as in {tonight}.") from None
 
 
 def span_of(first: date, last: date, zone: tzinfo | None) -> tuple[float, float]:

@@ -12,7 +12,9 @@ from firmware.store.finished import Finished
 from firmware.store.nights import span_of
 from firmware.store.regulars import names_of
 from firmware.store.results import FIVE_ACES, read_verdict
+from firmware.store.words import counted
 from firmware.table.players import HOUSE
+from rules.words import listed
 
 
 class Bought(Struct, frozen=True):
@@ -33,11 +35,13 @@ class Buyer(Bought, frozen=True):
 class Report(Struct, frozen=True):
     """`first` and `last` are the dates of evenings. `house` is what fell to the bartender, playing as House.
 
-    `played` counts the games by title. `players` has those who bought most first.
+    `played` counts the games by title. `players` has those who bought most first. `words` sums it up.
     """
 
     first: date
     last: date
+    title: str
+    words: list[str]
     total: Bought
     house: Bought
     played: dict[str, int]
@@ -65,14 +69,46 @@ def report(
         Buyer(games[player], rounds[player], drinks[player], five_aces[player], for_bar[player], player, name)
         for player, name in zip(players, names_of(db, players), strict=True)
     ]
+    total = Bought(len(verdicts), *(column.total() for column in columns))
+    house = Bought(games[HOUSE], *(column[HOUSE] for column in columns))
+    played = dict(Counter([titles.get(verdict.kind, verdict.kind) for verdict in verdicts]).most_common())
     return Report(
         first=first,
         last=last,
-        total=Bought(len(verdicts), *(column.total() for column in columns)),
-        house=Bought(games[HOUSE], *(column[HOUSE] for column in columns)),
-        played=dict(Counter([titles.get(verdict.kind, verdict.kind) for verdict in verdicts]).most_common()),
+        title=f"The night of {first:%A}, {_day(first)}"
+        if first == last
+        else f"{_day(first)} to {_day(last)}",
+        words=_words(total, house, played),
+        total=total,
+        house=house,
+        played=played,
         players=sorted(buyers, key=lambda row: (-row.rounds - row.five_aces_rounds, -row.drinks, row.name)),
         changes=changes.between(db, start, end, zone),
         chips=changes.chips_between(db, start, end, zone),
         notices=finished.notices,
     )
+
+
+def _day(day: date) -> str:
+    return f"{day:%B} {day.day}, {day.year}"
+
+
+def _words(total: Bought, house: Bought, played: Mapping[str, int]) -> list[str]:
+    if not total.games:
+        return ["No game was finished."]
+    kinds = listed(f"{counted(games, 'game')} of {title}" for title, games in played.items())
+    fell = f"The House played {counted(house.games, 'game')}, and bought {_bought(house)}."
+    return [
+        f"{kinds}.",
+        f"Bought in all: {_bought(total)}.",
+        fell if house.games else "The House did not play.",
+    ]
+
+
+def _bought(bought: Bought) -> str:
+    parts = {
+        f"{counted(bought.rounds, 'round')} for losing": bought.rounds,
+        counted(bought.drinks, "single drink"): bought.drinks,
+        f"{counted(bought.five_aces_rounds, 'round')} for five aces": bought.five_aces_rounds,
+    }
+    return listed([words for words, count in parts.items() if count] or ["nothing"])

@@ -1,18 +1,25 @@
-"""Past games, standings, regulars and exports, all off the engine's thread."""
+"""Past games, standings, regulars, the report and exports, all off the engine's thread."""
 
 import asyncio
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable
+from typing import Annotated
 
 from aiohttp import web
-from msgspec import Struct
+from msgspec import Meta, Struct, ValidationError, convert, field
 
 from firmware.doctor.stick import find_stick
+from firmware.engine import Engine, rebuild
 from firmware.errors import BadInputError
 from firmware.files import write_durably
+from firmware.games import GAMES
 from firmware.store.history import History
-from firmware.web.http import ENGINE, ID, answer, body, decode, id_of
-from firmware.web.pin import owner_only
+from firmware.store.nights import parse_night
+from firmware.store.report import Report
+from firmware.store.spreadsheet import of_report
+from firmware.table.commands import RenameRegular
+from firmware.version import export_name
+from firmware.web.http import ENGINE, ID, answer, body, id_of
+from firmware.web.pin import is_staff, needs, owner_only
 
 routes = web.RouteTableDef()
 
@@ -23,16 +30,33 @@ class _Name(Struct):
 
 class _Chips(Struct):
     chips: int
+    why: str = ""
+
+
+class _Query(Struct):
+    """Each route takes those that it has a use for."""
+
+    before: int | None = None
+    search: Annotated[str, Meta(max_length=200)] = ""
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=1)] | None = None
+    first: str = field(default="", name="from")
+    last: str = field(default="", name="to")
 
 
 class _Export(Struct):
     game: int | None = None
+    report: _Query | None = None
+
+
+def history_of(engine: Engine) -> History:
+    return History(engine.home, engine.settings, rebuild, GAMES)
 
 
 @routes.get("/api/games")
 async def _games(request: web.Request) -> web.Response:
-    before: int | None = decode(request.query["before"][:18], int) if "before" in request.query else None
-    return await _from_history(request, lambda history: history.games(before))
+    query = _query(request)
+    return await _from_history(request, lambda history: history.games(query.before, query.limit or 20))
 
 
 @routes.get(f"/api/games/{ID}")
@@ -42,72 +66,129 @@ async def _game(request: web.Request) -> web.Response:
 
 @routes.get("/api/standings")
 async def _standings(request: web.Request) -> web.Response:
+    query = _query(request)
+    page = query.limit or 50, query.offset, query.search
     return await _from_history(
-        request, lambda history: {"night": history.night(), "regulars": history.all_time()}
+        request, lambda history: {"night": history.night(), "regulars": history.all_time(*page)}
     )
 
 
 @routes.get("/api/regulars")
 async def _regulars(request: web.Request) -> web.Response:
-    return await _from_history(request, lambda history: history.regulars())
+    """A bare list. `/api/regulars/page` also says how many there are."""
+    query = _query(request)
+    page = query.limit or 100, query.offset, query.search
+    return await _from_history(request, lambda history: history.regulars_page(*page).regulars)
+
+
+@routes.get("/api/regulars/page")
+async def _regulars_page(request: web.Request) -> web.Response:
+    query = _query(request)
+    page = query.limit or 50, query.offset, query.search
+    return await _from_history(request, lambda history: history.regulars_page(*page))
 
 
 @routes.post(f"/api/regulars/{ID}/rename")
 @owner_only
 async def _rename(request: web.Request) -> web.Response:
     given = await body(request, _Name)
-    return await _from_history(request, lambda history: history.rename(id_of(request), given.name))
+    return await _rename_regular(request, given.name)
 
 
 @routes.post(f"/api/regulars/{ID}/forget")
 @owner_only
 async def _forget(request: web.Request) -> web.Response:
-    return await _from_history(request, lambda history: history.forget(id_of(request)))
+    return await _rename_regular(request, None)
+
+
+@routes.get(f"/api/regulars/{ID}/chips")
+async def _ledger(request: web.Request) -> web.Response:
+    query = _query(request)
+    return await _from_history(
+        request, lambda history: history.ledger(id_of(request), query.before, query.limit or 50)
+    )
 
 
 @routes.post(f"/api/regulars/{ID}/chips")
 async def _chips(request: web.Request) -> web.Response:
+    if not is_staff(request):
+        return needs("staff")
     given = await body(request, _Chips)
-    return await _from_history(request, lambda history: history.set_chips(id_of(request), given.chips))
+    return await _from_history(
+        request, lambda history: history.set_chips(id_of(request), given.chips, given.why)
+    )
+
+
+@routes.get("/api/report")
+async def _report(request: web.Request) -> web.Response:
+    query = _query(request)
+    return await _from_history(request, lambda history: _report_of(history, query))
+
+
+@routes.get("/api/report.csv")
+@owner_only
+async def _report_csv(request: web.Request) -> web.Response:
+    report = await asyncio.to_thread(_report_of, history_of(request.app[ENGINE]), _query(request))
+    return web.Response(text=of_report(report), content_type="text/csv")
 
 
 @routes.get(f"/api/games/{ID}/transcript.txt")
 async def _transcript(request: web.Request) -> web.Response:
-    return web.Response(text=await asyncio.to_thread(_history(request).transcript, id_of(request)))
+    history = history_of(request.app[ENGINE])
+    return web.Response(text=await asyncio.to_thread(history.transcript, id_of(request)))
 
 
 @routes.get("/api/games.csv")
 @owner_only
 async def _csv(request: web.Request) -> web.Response:
-    return web.Response(
-        text=await asyncio.to_thread("".join, _history(request).csv()), content_type="text/csv"
-    )
+    history = history_of(request.app[ENGINE])
+    return web.Response(text=await asyncio.to_thread("".join, history.csv()), content_type="text/csv")
 
 
 @routes.post("/api/export")
 @owner_only
 async def _export(request: web.Request) -> web.Response:
-    """A kiosk has no downloads: one game's transcript, or the CSV of all, goes straight to a USB stick."""
-    game = (await body(request, _Export)).game
-    stamp = datetime.now(request.app[ENGINE].settings.bar.zone).strftime("%Y-%m-%d-%H%M%S")
-    if game is None:
-        return await _from_history(request, lambda history: _to_stick(f"dicecup-{stamp}.csv", history.csv()))
-    name = f"dicecup-{stamp}-game-{game}.txt"
-    return await _from_history(request, lambda history: _to_stick(name, [history.transcript(game)]))
+    """A kiosk has no downloads: a transcript, a report or the CSV of all games goes to a USB stick."""
+    wanted, unit = await body(request, _Export), request.app[ENGINE].settings.unit.name
+
+    def export(history: History) -> dict[str, str]:
+        if wanted.report is not None:
+            return _to_stick(
+                export_name("report", unit, ".csv"), of_report(_report_of(history, wanted.report))
+            )
+        if wanted.game is not None:
+            return _to_stick(
+                export_name(f"game-{wanted.game}", unit, ".txt"), history.transcript(wanted.game)
+            )
+        return _to_stick(export_name("games", unit, ".csv"), "".join(history.csv()))
+
+    return await _from_history(request, export)
 
 
-def _history(request: web.Request) -> History:
-    engine = request.app[ENGINE]
-    return History(engine.home, engine.settings)
+async def _rename_regular(request: web.Request, name: str | None) -> web.Response:
+    await asyncio.wrap_future(request.app[ENGINE].submit(RenameRegular(id_of(request), name), None))
+    return answer()
+
+
+def _query(request: web.Request) -> _Query:
+    try:
+        return convert(dict(request.query), _Query, strict=False)
+    except ValidationError as error:
+        raise BadInputError(f"That request makes no sense: {error}.") from None
+
+
+def _report_of(history: History, query: _Query) -> Report:
+    tonight = history.tonight()
+    return history.report(parse_night(query.first, tonight), parse_night(query.last, tonight))
 
 
 async def _from_history(request: web.Request, ask: Callable[[History], object]) -> web.Response:
-    return answer(await asyncio.to_thread(ask, _history(request)))
+    return answer(await asyncio.to_thread(ask, history_of(request.app[ENGINE])))
 
 
-def _to_stick(name: str, text: Iterable[str]) -> dict[str, str]:
+def _to_stick(name: str, text: str) -> dict[str, str]:
     try:
-        write_durably(find_stick() / name, "".join(text).encode())
+        write_durably(find_stick() / name, text.encode())
     except OSError as error:
         raise BadInputError(f"The USB stick cannot be written: {error.strerror}. Try another.") from error
     return {"file": name}

@@ -9,11 +9,12 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from firmware.errors import BadInputError
+from firmware.games import GAMES
 from firmware.setup.clock import set_clock
 from firmware.web.http import ENGINE, answer, body
 from firmware.web.pin import owner_only
 from hw.speaker import sound_devices
-from rules.house import HOUSE_RULES, PRESETS
+from rules.house import HOUSE_RULES, NAMED_PRESETS, PRESETS
 
 OWNERS_KEYS = {
     *(f"house.{rule}" for rule in HOUSE_RULES),
@@ -35,7 +36,16 @@ class _Clock(Struct):
 async def _settings(request: web.Request) -> web.StreamResponse:
     settings = request.app[ENGINE].settings_file.current
     now = datetime.now(settings.bar.zone).replace(tzinfo=None, microsecond=0)
-    return answer({"settings": settings.public(), "house_rules": HOUSE_RULES, "presets": PRESETS, "now": now})
+    return answer(
+        {
+            "settings": settings.public(),
+            "house_rules": HOUSE_RULES,
+            "presets": PRESETS,
+            "named_presets": NAMED_PRESETS,
+            "games": {name: game.title for name, game in GAMES.items()},
+            "now": now,
+        }
+    )
 
 
 @routes.post("/api/settings")

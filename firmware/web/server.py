@@ -14,7 +14,7 @@ from aiohttp import web
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.web import history, owner, pictures, pin, play
+from firmware.web import history, owner, pictures, pin, play, storage, tv
 from firmware.web.doors import Allowance, add_headers, doors
 from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
 
@@ -66,9 +66,9 @@ def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/", _index)
     app.router.add_static("/page", PAGE)
-    for routes in (pin.routes, owner.routes, history.routes, pictures.routes):
+    for routes in (pin.routes, owner.routes, history.routes, pictures.routes, storage.routes):
         app.add_routes(routes)
-    for plugin in (play.plugin, *plugins):
+    for plugin in (play.plugin, tv.plugin, *plugins):
         plugin(app)
     return app
 

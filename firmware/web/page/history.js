@@ -1,15 +1,19 @@
 // Past games, throw by throw, and taking them away.
 import { diceRow } from "./dice.js";
-import { api, button, h, openScreen, toast, unlock } from "./kit.js";
-import { now } from "./link.js";
-import { barTime, listed, purchases } from "./words.js";
+import { api, button, h, openScreen, toast } from "./kit.js";
+import { changeCard, exporter, notices } from "./record-parts.js";
+import { barTime, listed } from "./words.js";
 
 export async function open(screen) {
   const list = h("div", { class: "list" });
+  const problems = new Set();
   async function showMore(before) {
     const page = await api(before ? `/api/games?before=${before}` : "/api/games");
-    list.append(...page.games.map(summary));
+    const all = [...page.games, ...page.unfinished].sort((one, other) => other.game - one.game);
+    list.append(...all.map((each) => (each.what ? changeCard(each) : summary(each))));
+    for (const notice of page.notices) problems.add(notice);
     screen.show(
+      notices([...problems]),
       list.children.length ? list : h("p", { class: "card large" }, "No game has been finished yet."),
       page.before && button("Older games", () => showMore(page.before)),
     );
@@ -20,18 +24,24 @@ export async function open(screen) {
     screen.actions(exporter("All games as CSV", "/api/games.csv", "dicecup-games.csv", {}));
 }
 
-function summary({ game, ended, players, loser }) {
-  const words = [`${loser} bought`, h("small", null, `${barTime(ended)} · ${listed(players)}`)];
-  return button(words, () => openScreen((screen) => oneGame(screen, game), { yields: true }), {
+function summary({ game, title, ended, players, words, changes }) {
+  const label = [
+    words,
+    h("small", null, `${barTime(ended)} · ${title} · ${listed(players)}`),
+    changes.length > 0 && h("small", { class: "changed" }, [...new Set(changes.map((change) => change.words))].join(" ")),
+  ];
+  return button(label, () => openScreen((screen) => oneGame(screen, game), { yields: true }), {
     kind: "quiet entry",
   });
 }
 
 async function oneGame(screen, game) {
-  const { summary, steps } = await api(`/api/games/${game}`);
-  screen.title(barTime(summary.ended));
+  const { summary, steps, notices: problems } = await api(`/api/games/${game}`);
+  screen.title(`${summary.title}, ${barTime(summary.ended)}`);
   screen.show(
-    h("p", { class: "large" }, purchases(summary.buys)),
+    notices(problems),
+    h("p", { class: "large" }, summary.words),
+    summary.changes.map((change) => changeCard(change, false)),
     h("ol", { class: "list" }, steps.map(step)),
   );
   screen.actions(
@@ -39,16 +49,11 @@ async function oneGame(screen, game) {
   );
 }
 
-function step({ player, kind, kept, thrown, text, calls, picture }) {
+function step({ kept, thrown, words, picture }) {
   return h(
     "li",
     { class: "card row" },
-    h(
-      "span",
-      { class: "grow" },
-      player && h("b", null, `${player}: `),
-      kind === "throw" && !calls ? "tossed" : calls || text,
-    ),
+    h("span", { class: "grow" }, words),
     thrown.length > 0 && diceRow(thrown, kept),
     picture && button("Photo", () => showPhoto(picture), { kind: "quiet" }),
   );
@@ -62,14 +67,4 @@ async function showPhoto(picture) {
       h("img", { class: "whole", src: `/api/pictures/${picture}/photo.jpg`, alt: "The dice as they lay" }),
     );
   });
-}
-
-/** A download would lead out of the kiosk, so only the demo offers one. */
-function exporter(label, url, name, what) {
-  async function save() {
-    await unlock();
-    if (now.options.demo) return h("a", { href: url, download: name }).click();
-    toast(`Saved ${(await api("/api/export", what)).file}. The stick can be pulled out.`);
-  }
-  return button(`${label} ${now.options.demo ? "(download)" : "to a USB stick"}`, save);
 }

@@ -7,17 +7,19 @@ import {
   choose,
   h,
   lockOnLeaving,
+  openNamed,
   openScreen,
   setting,
   stepper,
   toast,
   unlock,
 } from "./kit.js";
-import { openNamed } from "./menu.js";
+import { backups, eraseClips } from "./storage.js";
 import { time } from "./time.js";
-import { capital } from "./words.js";
+import { tvAddress } from "./tv-address.js";
 
 const VOLUME_STEP = 10;
+const CLIPS_MB = [50, 200, 1000];
 const YES_NO = [
   ["Off", false],
   ["On", true],
@@ -28,10 +30,14 @@ export async function open(screen) {
   screen.title("Owner's settings");
   const pages = [
     ["House rules", houseRules],
+    ["Games", games],
     ["The bar", theBar],
     ["Display", display],
+    ["TV", tv],
     ["Sound", sound],
     ["Time and zone", time],
+    ["Clips", clips],
+    ["Backup and reset", backups],
   ];
   const { has_pin } = await api("/api/lock");
   screen.show(
@@ -41,6 +47,7 @@ export async function open(screen) {
       pages.map(([title, draw]) => button(title, () => openPage(title, draw))),
       button("Set up the camera", () => openNamed("setup")),
       button(has_pin ? "Change the PIN" : "Set a PIN", () => setPin(screen)),
+      button("Staff PIN", () => openScreen((staff) => staffPin(staff, screen))),
     ),
   );
 }
@@ -51,7 +58,7 @@ function openPage(title, draw) {
     async function refresh(path, body) {
       const owner = await api(path, body);
       const get = (key) => key.split(".").reduce((table, name) => table[name], owner.settings);
-      screen.show(draw({ ...owner, get, refresh, set: (changes) => refresh("/api/settings", changes) }));
+      screen.show(await draw({ ...owner, get, refresh, set: (changes) => refresh("/api/settings", changes) }));
     }
     screen.title(title);
     await refresh("/api/settings");
@@ -65,10 +72,10 @@ function oneOf(owner, title, key, choices) {
 }
 
 function houseRules(owner) {
-  const preset = ([name, house]) => {
+  const preset = ({ title, about, house }) => {
     const changes = Object.entries(house).map(([key, value]) => [`house.${key}`, value]);
     const pressed = changes.every(([key, value]) => owner.get(key) === value);
-    return button(capital(name), () => owner.set(Object.fromEntries(changes)), { pressed });
+    return button([title, h("small", null, about)], () => owner.set(Object.fromEntries(changes)), { pressed });
   };
   const rule = ([key, { title, choices }]) =>
     oneOf(
@@ -79,18 +86,58 @@ function houseRules(owner) {
     );
   return [
     h("p", null, "A change applies from the next game."),
-    setting("Presets", Object.entries(owner.presets).map(preset)),
+    setting("Presets", Object.values(owner.named_presets).map(preset)),
     Object.entries(owner.house_rules).map(rule),
   ];
 }
 
-function theBar(owner) {
-  async function rename() {
-    const name = await askText("The bar's name", owner.get("bar.name"), { maxLength: 60 });
-    if (name !== null) await owner.set({ "bar.name": name });
+function games(owner) {
+  const hidden = owner.get("play.hidden_games");
+  function offer([name, title]) {
+    const offered = !hidden.includes(name);
+    const toHide = offered ? [...hidden, name] : hidden.filter((other) => other !== name);
+    const label = [title, h("small", null, offered ? "Offered" : "Hidden")];
+    const disabled = toHide.length === Object.keys(owner.games).length;
+    return button(label, () => owner.set({ "play.hidden_games": toHide }), { pressed: offered, disabled });
   }
   return [
-    setting("The bar's name", button(owner.get("bar.name") || "Name the bar", rename)),
+    setting("The games that the table offers", Object.entries(owner.games).map(offer)),
+    oneOf(owner, "Walk up and toss: a game begins with no tap", "play.walk_up", YES_NO),
+  ];
+}
+
+async function tv(owner) {
+  return [
+    oneOf(owner, "A watch-only page for a TV or a phone", "tv.enabled", YES_NO),
+    await tvAddress("While it is on, anyone on the bar's network can follow the game."),
+  ];
+}
+
+function clips(owner) {
+  return [
+    h("p", null, "A short video of each throw that people had to put right helps a technician find the cause."),
+    oneOf(owner, "Keep clips", "clips.keep", YES_NO),
+    oneOf(
+      owner,
+      "Space for them",
+      "clips.most_mb",
+      CLIPS_MB.map((megabytes) => [`${megabytes} MB`, megabytes]),
+    ),
+    button("Erase the clips", eraseClips),
+  ];
+}
+
+function theBar(owner) {
+  function named(title, key, unnamed, maxLength) {
+    async function rename() {
+      const name = await askText(title, owner.get(key), { maxLength });
+      if (name !== null) await owner.set({ [key]: name });
+    }
+    return setting(title, button(owner.get(key) || unnamed, rename));
+  }
+  return [
+    named("The bar's name", "bar.name", "Name the bar", 60),
+    named("This unit's name, for the technician", "unit.name", "Name the unit", 40),
     oneOf(owner, "Drink chips: tally rounds won but not yet drunk", "bar.drink_chips", YES_NO),
   ];
 }
@@ -137,4 +184,29 @@ async function setPin(screen) {
   await api("/api/pin", { pin });
   lockOnLeaving(screen);
   toast("The PIN is set.");
+}
+
+async function staffPin(screen, settings) {
+  const { has_pin, has_staff_pin } = await api("/api/lock");
+  async function save(pin) {
+    await api("/api/staff-pin", { pin });
+    lockOnLeaving(settings);
+    toast(pin ? "The staff PIN is set." : "The staff PIN is removed.");
+    screen.close();
+  }
+  const ask = () => askNewPin().then((pin) => pin && save(pin));
+  screen.title("Staff PIN");
+  screen.show(
+    h(
+      "p",
+      { class: "card large" },
+      "With a staff PIN, only staff can give or spend chips, or change a finished game. It opens no settings. ",
+      "With none, anyone can.",
+    ),
+    !has_pin && h("p", { class: "card notice" }, "Set the owner's PIN first."),
+  );
+  screen.actions(
+    has_staff_pin && button("Remove it", () => save(null)),
+    has_pin && button(has_staff_pin ? "Change it" : "Set a staff PIN", ask, { kind: "primary" }),
+  );
 }

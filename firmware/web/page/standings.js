@@ -1,36 +1,36 @@
 // Who buys least: tonight, and among the regulars.
 import { api, button, h } from "./kit.js";
+import { notices, pager, table } from "./record-parts.js";
 import { counted } from "./words.js";
 
 const TABLES = { night: "Tonight", regulars: "Regulars" };
+const PAGE = 50;
 
 export async function open(screen) {
-  const standings = await api("/api/standings");
-  function draw(which) {
-    const { games, rows } = standings[which];
-    const cells = (tag, ...texts) =>
-      h(
-        "tr",
-        null,
-        texts.map((text) => h(tag, null, text)),
-      );
-    const row = ({ name, games, lost, five_aces }) => cells("td", name, games, games - lost, lost, five_aces);
+  const pages = pager(PAGE, draw);
+  let which = "night";
+  async function draw() {
+    const { games, rows, players, next, notices: problems } = (await api(`/api/standings?${pages.query()}`))[which];
+    const paged = which === "regulars";
+    const place = paged && pages.place(players);
+    const row = ({ name, games, lost, five_aces }) => [name, games, games - lost, lost, five_aces];
+    const nobody = "Nobody is on the board yet.";
     screen.title(`${TABLES[which]}: ${counted(games, "game")}`);
     screen.show(
-      rows.length
-        ? h(
-            "table",
-            { class: "standings" },
-            cells("th", "Player", "Games", "Safe", "Bought", "Five aces"),
-            rows.map(row),
-          )
-        : h("p", { class: "card large" }, "Nobody is on the board yet."),
+      notices(problems),
+      place && h("p", null, `Regulars ${place}, by how often they have played.`),
+      rows.length > 0 && table(["Player", "Games", "Safe", "Bought", "Five aces"], rows.map(row)),
+      !rows.length && (paged ? pages.nobody(nobody) : h("p", { class: "card large" }, nobody)),
     );
+    screen.body.scrollTo(0, 0);
     screen.actions(
-      Object.entries(TABLES).map(([key, label]) =>
-        button(label, () => draw(key), { pressed: key === which }),
-      ),
+      paged && pages.buttons(next),
+      Object.entries(TABLES).map(([key, label]) => button(label, () => show(key), { pressed: key === which })),
     );
   }
-  draw("night");
+  function show(key) {
+    which = key;
+    return draw();
+  }
+  await draw();
 }

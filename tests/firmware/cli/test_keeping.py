@@ -116,7 +116,7 @@ def test_history_of_a_game_played_at_the_table(dicecup, home, tmp_path):
     game, result = play_a_game(home)
     assert json.loads(dicecup("history", "--json"))["loser"] == "House"
     assert "House bought" in dicecup("history")
-    assert dicecup("history", "show", game).splitlines()[-1].endswith("House buys")
+    assert dicecup("history", "show", game).splitlines()[-1].endswith("House buys.")
     assert dicecup("history", "standings", "--all").splitlines()[2].split()[:5] == [
         "1",
         "0",
@@ -130,7 +130,7 @@ def test_history_of_a_game_played_at_the_table(dicecup, home, tmp_path):
     assert json.loads(dicecup("score", typed, "--json")) == {"file": str(typed), **result}
     dicecup("history", "rename", "zoë, jr.", "Zed")
     dicecup("history", "forget", "Zed")
-    assert "(Guest 1, House)" in dicecup("history")
+    assert ": Guest 1, House)" in dicecup("history")
     assert "No regular is called 'Zed'" in dicecup("history", "forget", "Zed", status=2)
     assert "not set up" in dicecup("history", "cases", tmp_path / "cases", status=2)
 

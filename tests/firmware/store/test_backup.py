@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -25,7 +26,7 @@ def furnished(root, name):
     home = Home(root)
     SettingsFile(home).update({"bar.name": f"{name}'s"})
     store(home, [lost_by(name, "House")])
-    (home.rigs / "0001").mkdir(parents=True)
+    shutil.copytree(FIXTURES / "rig-1", home.rigs / "0001")
     (home.rigs / "0001" / "why.txt").write_text(name)
     return home
 

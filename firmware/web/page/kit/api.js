@@ -4,6 +4,10 @@ import { Refusal } from "./elements.js";
 import { topScreen } from "./screens.js";
 
 const LOCKED = 401;
+const ROLES = {
+  owner: { title: "Owner's PIN", locked: "locked" },
+  staff: { title: "Staff PIN", locked: "staff_locked" },
+};
 
 async function request(path, body) {
   const isFile = body instanceof Blob;
@@ -16,24 +20,24 @@ async function request(path, body) {
   }
 }
 
-/** GETs `path`, or POSTs `body` (a value or a file) to it. Asks for the PIN if the daemon wants it. */
+/** GETs `path`, or POSTs `body` (a value or a file) to it. Asks for a PIN if the daemon wants one. */
 export async function api(path, body) {
   const { response, answer } = await request(path, body);
   if (response.ok) return answer;
   if (response.status !== LOCKED) throw new Refusal(answer.error);
-  await unlock();
+  await unlock(answer.needs);
   return api(path, body);
 }
 
-/** Opens the owner's routes until this screen is left. Throws a silent refusal if the pad is cancelled. */
-export async function unlock() {
+/** Opens the role's routes until this screen is left. Throws a silent refusal if the pad is cancelled. */
+export async function unlock(role = "owner") {
   const screen = topScreen();
-  if (!(await api("/api/lock")).locked) return;
+  if (!(await api("/api/lock"))[ROLES[role].locked]) return;
   let note = "";
   for (;;) {
-    const pin = await askPin("Owner's PIN", note);
+    const pin = await askPin(ROLES[role].title, note);
     if (pin === null) throw new Refusal();
-    const { response, answer } = await request("/api/unlock", { pin });
+    const { response, answer } = await request("/api/unlock", { pin, role });
     if (response.ok) return lockOnLeaving(screen);
     note = answer.error;
   }

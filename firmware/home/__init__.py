@@ -6,6 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from firmware.files import folder_lock
+from firmware.home import replacement
+
 
 @dataclass(frozen=True)
 class Home:
@@ -15,9 +18,14 @@ class Home:
 
     @classmethod
     def find(cls) -> "Home":
-        """`DICECUP_HOME`, or else the user's data folder."""
+        """`DICECUP_HOME`, or else the user's data folder. A restore that was cut off is finished first."""
         chosen = os.environ.get("DICECUP_HOME")
-        return cls(Path(chosen).expanduser().absolute() if chosen else user_data_path("dicecup", False))
+        root = Path(chosen).expanduser().absolute() if chosen else user_data_path("dicecup", False)
+        if replacement.is_pending(root):
+            with folder_lock(root) as taken:
+                if taken:
+                    replacement.finish(root)
+        return cls(root)
 
     @property
     def settings(self) -> Path:

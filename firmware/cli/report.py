@@ -1,0 +1,51 @@
+"""`dicecup report`."""
+
+import sys
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from firmware.cli.history import change_line, chip_line, opened, print_struct
+from firmware.cli.output import JsonFlag
+from firmware.errors import BadInputError
+
+if TYPE_CHECKING:
+    from firmware.store.report import Report
+
+
+def report(
+    first: Annotated[
+        str, typer.Option("--from", metavar="DATE", help="The first evening, as 2026-12-25; or tonight.")
+    ] = "",
+    last: Annotated[str, typer.Option("--to", metavar="DATE", help="The last evening.")] = "",
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Games, who bought and what was changed: last night, or on any dates. A night ends at 6 a.m."""
+    from firmware.store.nights import parse_night
+    from firmware.store.spreadsheet import of_report
+
+    if as_csv and as_json:
+        raise BadInputError("Give --csv or --json, not both.")
+    with opened() as history:
+        nights: list[date | None] = [parse_night(text, history.tonight()) for text in (first, last)]
+        found = history.report(nights[0], nights[1])
+    if as_json:
+        print_struct(found)
+    elif as_csv:
+        sys.stdout.buffer.write(of_report(found).encode())
+    else:
+        _print(found)
+
+
+def _print(found: "Report") -> None:
+    print(f"{found.title}.", *found.words, sep="\n")
+    if found.players:
+        print("\nplayed  rounds  drinks  five aces  player")
+    for row in found.players:
+        print(f"{row.games:>6}  {row.rounds:>6}  {row.drinks:>6}  {row.five_aces_rounds:>9}  {row.name}")
+    if found.changes:
+        print("\nChanges:", *map(change_line, found.changes), sep="\n")
+    if found.chips:
+        print("\nDrink chips:", *map(chip_line, found.chips), sep="\n")

@@ -1,0 +1,98 @@
+// The owner's report: last night, or any dates.
+import { api, button, choose, h, openScreen, setting, stepper } from "./kit.js";
+import { changeCard, chipCard, exporter, notices, table } from "./record-parts.js";
+
+const DATE_PARTS = [
+  ["Month", "Month", { month: "short" }],
+  ["Day", "Date", { day: "numeric", weekday: "short" }],
+  ["Year", "FullYear", { year: "numeric" }],
+];
+
+const written = (day) => day.toISOString().slice(0, 10);
+
+function moved(night, unit, by) {
+  const day = new Date(night);
+  day[`setUTC${unit}`](day[`getUTC${unit}`]() + by);
+  // The 31st of a shorter month is its last day.
+  if (unit !== "Date" && day.getUTCDate() !== new Date(night).getUTCDate()) day.setUTCDate(0);
+  return written(day);
+}
+
+export async function open(screen) {
+  let lastNight;
+  async function draw(nights) {
+    const report = await api(`/api/report?${new URLSearchParams(nights)}`);
+    const { first, last } = report;
+    const shown = { from: first, to: last };
+    lastNight ??= first;
+    const night = (label, from, by) => button(label, () => draw({ from: moved(from, "Date", by) }), { repeats: true });
+    screen.title(report.title);
+    screen.show(body(report));
+    screen.body.scrollTo(0, 0);
+    screen.actions(
+      night("Earlier", first, -1),
+      night("Later", last, 1),
+      button("Other dates", () => pickDates(shown)),
+      exporter("CSV", `/api/report.csv?${new URLSearchParams(shown)}`, `dicecup-report-${first}.csv`, {
+        report: shown,
+      }),
+    );
+  }
+
+  async function pickDates(shown) {
+    const back = (days) => ({ from: moved(lastNight, "Date", 1 - days), to: lastNight });
+    const picked = await choose("Which nights?", [
+      ["Tonight", { from: "tonight" }],
+      ["Last night", back(1)],
+      ["The last 7 nights", back(7)],
+      ["The last 30 nights", back(30)],
+      ["Pick the dates", shown],
+    ]);
+    if (picked === shown) openScreen((dates) => anyDates(dates, { ...shown }, draw));
+    else if (picked) await draw(picked);
+  }
+
+  await draw({});
+}
+
+function body({ words, total, house, players, changes, chips, notices: problems }) {
+  const figure = (count, label) => h("div", { class: "card" }, h("b", null, count), label);
+  const drinks = (cell) => (total.drinks ? [cell] : []);
+  const row = (bought) => [bought.name, bought.games, bought.rounds, ...drinks(bought.drinks), bought.five_aces_rounds];
+  const section = (title, cards) => cards.length > 0 && [h("h2", null, title), cards];
+  return [
+    notices(problems),
+    h(
+      "div",
+      { class: "figures" },
+      figure(total.games, "Games"),
+      figure(total.rounds, "Rounds lost"),
+      figure(total.five_aces_rounds, "Five-aces rounds"),
+      figure(house.rounds + house.five_aces_rounds, "Rounds on the house"),
+      figure(changes.length, "Changes"),
+    ),
+    h("p", { class: "card" }, words.join(" ")),
+    players.length > 0 && table(["Player", "Games", "Rounds", ...drinks("Drinks"), "Five aces"], players.map(row)),
+    section(
+      "Changes",
+      changes.map((change) => changeCard(change)),
+    ),
+    section("Drink chips", chips.map(chipCard)),
+  ];
+}
+
+function anyDates(screen, nights, show) {
+  function dateOf(end, title) {
+    const part = ([name, unit, format]) =>
+      stepper(`${title}, ${name}`, new Date(nights[end]).toLocaleString("en-US", { timeZone: "UTC", ...format }), (by) => {
+        nights[end] = moved(nights[end], unit, by);
+        if (nights.from > nights.to) nights.from = nights.to = nights[end];
+        draw();
+      });
+    return setting(title, DATE_PARTS.map(part));
+  }
+  const draw = () => screen.show(dateOf("from", "First night"), dateOf("to", "Last night"));
+  screen.title("Pick the dates");
+  screen.actions(button("Show the report", () => show(nights).then(screen.close), { kind: "primary" }));
+  draw();
+}

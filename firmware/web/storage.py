@@ -1,0 +1,63 @@
+"""The owner's routes that save or erase what the table keeps."""
+
+import asyncio
+import os
+import shutil
+import signal
+
+from aiohttp import web
+from msgspec import Struct
+
+from firmware.doctor.stick import find_stick
+from firmware.errors import BadInputError
+from firmware.store.backup import back_up, order_reset
+from firmware.version import export_name
+from firmware.web.http import ENGINE, answer, body
+from firmware.web.pin import owner_only
+
+ANSWER_FIRST_S = 0.2
+
+routes = web.RouteTableDef()
+
+
+class _Reset(Struct):
+    """No default, so that nobody goes without a backup by leaving it out."""
+
+    backup: bool
+
+
+def stop_daemon() -> None:
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+@routes.post("/api/backup")
+@owner_only
+async def _backup(request: web.Request) -> web.Response:
+    return answer({"file": await _back_up_to_stick(request)})
+
+
+@routes.post("/api/clips/erase")
+@owner_only
+async def _erase_clips(request: web.Request) -> web.Response:
+    clips = request.app[ENGINE].home.clips
+    await asyncio.to_thread(shutil.rmtree, clips, ignore_errors=True)
+    if any(clips.glob("*")):
+        raise BadInputError("Some clips could not be erased. Check the card, and try again.")
+    return answer()
+
+
+@routes.post("/api/reset")
+@owner_only
+async def _reset(request: web.Request) -> web.Response:
+    """If the backup fails, nothing is erased. The daemon stops, and systemd starts it again."""
+    file = await _back_up_to_stick(request) if (await body(request, _Reset)).backup else None
+    await asyncio.to_thread(order_reset, request.app[ENGINE].home)
+    asyncio.get_running_loop().call_later(ANSWER_FIRST_S, stop_daemon)
+    return answer({"file": file})
+
+
+async def _back_up_to_stick(request: web.Request) -> str:
+    engine = request.app[ENGINE]
+    target = await asyncio.to_thread(find_stick) / export_name("backup", engine.settings.unit.name, ".zip")
+    await asyncio.to_thread(back_up, engine.home, target)
+    return target.name
