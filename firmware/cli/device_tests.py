@@ -113,7 +113,7 @@ def lamp(seconds: Seconds = 2) -> None:
                 list(_samples(context, seconds))
         finally:
             context.station.glow("off")
-    print("If it stayed dark, check the transistor and which way round the LED is.")
+    print("If it stayed dark, check its resistor, and which way round the LED is.")
 
 
 @app.command()

@@ -1,0 +1,65 @@
+"""What to buy and what to cut, as Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+
+from hw.unit import design as sizes
+from hw.unit import wiring
+from hw.unit.assembly import FOOT, Part
+from hw.unit.design import CAMERAS, Design
+from hw.unit.solids import size_of
+
+PETG_G_PER_MM3 = 1.27e-3
+
+
+def parts_list(design: Design, parts: Sequence[Part]) -> str:
+    lengths = {lead.name: f"{lead.bought:g} mm" for lead in wiring.leads(design)}
+    ribbon, switch_lead, wires = (
+        lengths[name] for name in ("camera ribbon", "shake switch's lead", "buttons' and lamp's wires")
+    )
+    grams = sum(part.solid.volume() for part in parts if part.kind == "printed") * PETG_G_PER_MM3
+    five = design.pi == "5"
+    speaker = " x ".join(f"{side:g}" for side in sizes.SPEAKER)
+    ring = f"{sizes.RING_OUTER:g} mm outside and {sizes.RING_INNER:g} inside"
+    rows = [
+        (f"Raspberry Pi {design.pi}, 2 GB or more", "with a heat sink and fan"),
+        (f"Its official {wiring.SUPPLIES[design.pi].watts} W supply", "the only thing in the mains"),
+        ("microSD card, 32 GB", "high-endurance: the table is switched off at the wall"),
+        ("Official RTC battery" if five else "DS3231 module and cell", "keeps the date with no network"),
+        ("Touch Display 2, 7 inches", "with its own ribbon and power lead"),
+        (CAMERAS[design.camera].name, f"with a {ribbon} ribbon{', 22-pin to 15-pin' * five}"),
+        ("USB ring light", f"white, no dimmer, {ring}, {design.light_ma:g} mA at most"),
+        ("USB speaker", f"{speaker} mm and {design.speaker_ma:g} mA at most"),
+        ("SW-420 shake switch module", f"with {switch_lead} of three-core lead"),
+        ("Two push buttons", "16 mm, normally open. Optional"),
+        (f"Red 5 mm LED and a {wiring.LAMP_OHMS} ohm resistor", "the lamp. Optional"),
+        ("Jumper wires with sockets", f"six of {wires}"),
+        (
+            f"Mat, {design.mat_width:g} x {design.mat_depth:g} mm",
+            "matt felt or rubber, of another shade than the deck",
+        ),
+        (f"Leather cup and five {design.die:g} mm dice", "nothing is fixed to the cup"),
+        ("Plywood and 2040 aluminium extrusion", "see the cut list"),
+        ("PETG filament", f"{round(grams, -1):g} g at most"),
+        ("Four rubber feet", f"{FOOT:g} mm across and {sizes.FEET:g} high"),
+        ("18 bolts M5 x 10, with slot nuts", "foot 4, bracket 8, case 4, camera head 2"),
+        ("4 bolts M5 x 35, 4 washers, 2 nuts", "up through the base"),
+        ("Self-tapping screws", "6 of 3 x 10 mm for the case and the switch, 4 of 2 x 6 mm for the camera"),
+        ("Wood glue, varnish, silicone, foam tape, cable ties", ""),
+    ]
+    return _table(("Part", "Notes"), rows)
+
+
+def cut_list(parts: Sequence[Part]) -> str:
+    rows = []
+    for part in parts:
+        thin, wide, long = sorted(size_of(part.solid))
+        if part.kind == "plywood":
+            rows.append((part.name, f"{thin:g} mm plywood", f"{long:.0f} x {wide:.0f}", part.note))
+        elif part.kind == "extrusion":
+            rows.append((part.name, f"{thin:.0f}{wide:.0f} extrusion", f"{long:.0f}", part.note))
+    return _table(("Piece", "Stock", "Cut to, mm", "Then"), rows)
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (heading, *rows)]
+    return "\n".join([lines[0], "|---" * len(heading) + "|", *lines[1:], ""])
