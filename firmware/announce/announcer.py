@@ -7,6 +7,7 @@ from firmware.announce.speech import Speech
 from firmware.announce.talk import line, stock_phrases
 from firmware.announce.voice import Voice
 from firmware.engine import Engine
+from firmware.games import GAMES
 from firmware.table.snapshot import Snapshot
 from hw.devices import Glow, Lamp, Speaker
 
@@ -16,8 +17,7 @@ RETRACTIONS = {"corrected", "undone", "abandoned"}
 
 def glow(snapshot: Snapshot) -> Glow:
     """On: go ahead and throw. Fast: look at the display. Slow: throws are not being counted."""
-    fouled = snapshot.turn and snapshot.showing and snapshot.showing.status == "foul"
-    if fouled or snapshot.question or snapshot.countdown:
+    if snapshot.felt.kind in ("foul", "question") or snapshot.countdown:
         return "fast"
     if not snapshot.turn:
         return "off"
@@ -55,9 +55,10 @@ class Announcer:
         settings = self._engine.settings
         if self._voice and (settings.sound.mute or any(event.kind in RETRACTIONS for event in events)):
             self._voice.hush()
-        bar_code = settings.display.bar_code
-        if self._voice and not settings.sound.mute and (phrases := line(events, bar_code=bar_code)):
-            names = [seat.name for seat in snapshot.seats]
-            self._voice.say(phrases, settings, expected=names + stock_phrases(bar_code=bar_code))
+        if self._voice and events and not settings.sound.mute:
+            game, bar_code = GAMES[snapshot.kind], settings.display.bar_code
+            if phrases := line(events, game, snapshot.house, bar_code=bar_code):
+                names = [seat.name for seat in snapshot.seats]
+                self._voice.say(phrases, settings, expected=names + stock_phrases(game, bar_code=bar_code))
         if self._lamp:
             self._lamp.show(glow(snapshot))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import rules
+from firmware.games import bar_dice_talk
 from firmware.games.bar_dice_help import how_to_play
 from firmware.table.interface import Card, Game, Position, Ruling, View
 from firmware.table.snapshot import Buy, Hand, Mark, Odds, Snapshot
@@ -20,6 +21,8 @@ class BarDice(Game[State]):
     keeps = "farms"
     farm_name = "farm"
     moments = ("five_aces", "lost", "horse_apiece", "horse", "out", "tie", "horses", "starts", "toss_tie")
+    say = staticmethod(bar_dice_talk.say)
+    stock_phrases = staticmethod(bar_dice_talk.stock_phrases)
 
     def start(self, players: Sequence[str], first: str | None, house: House) -> State:
         return rules.start(players, first, house)

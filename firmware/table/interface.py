@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from firmware.table.snapshot import Buy, Hand, Mark, Odds, Phase, Snapshot, Tally
+from firmware.table.snapshot import Buy, Event, Hand, Mark, Odds, Phase, Snapshot, Tally
 from rules.actions import Action
 from rules.dice import DICE, Faces
 from rules.house import House
@@ -175,6 +175,14 @@ class Game(ABC, Generic[State]):
     def farm_rule(self, house: House) -> str:
         """What may be set aside, for somebody who has tapped something else."""
         return "Those dice cannot be set aside."
+
+    def say(self, event: Event, house: House, *, bar_code: bool) -> tuple[str, ...]:
+        """For the voice. Given nothing, it has a line of its own for each kind that all games share."""
+        return event.say
+
+    def stock_phrases(self, *, bar_code: bool) -> Sequence[str]:
+        """What `say` may give, but for names, to be recorded ahead."""
+        return ()
 
     def odds(self, snapshot: Snapshot) -> Odds | None:
         """For the player who is up. It may be slow: it is not called on the engine's thread."""

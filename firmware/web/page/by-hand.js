@@ -1,6 +1,6 @@
 // Tapping the dice in, for a table with no camera. The last die sends the throw.
 import { facePad } from "./dice.js";
-import { farmFaces, farmIsLegal } from "./farm.js";
+import { farmFaces, farmIsLegal, inTheCup } from "./farm.js";
 import { byHand, setByHand } from "./input-mode.js";
 import { button, choose } from "./kit.js";
 import { now, redraw, send } from "./link.js";
@@ -8,15 +8,14 @@ import { FOULS } from "./words.js";
 
 let typing = { revision: null, faces: [] };
 
-const padIsOut = (state) => byHand(state) && state.turn && !state.question && !state.hold;
+const padIsOut = (state) => byHand(state) && state.can_tap_in;
 const typed = ({ revision }) => (typing.revision === revision ? typing.faces : []);
-const inTheCup = (state) => (state.phase === "toss" ? 1 : 5 - farmFaces(state).length);
 
-/** The face and tag of each die while a throw is half tapped in; else null. */
+/** The dice to draw while a throw is half tapped in; else null. */
 export function typedDice(state) {
   if (!padIsOut(state) || !typed(state).length) return null;
-  const thrown = Array.from({ length: inTheCup(state) }, (_, index) => [typed(state)[index] ?? 0]);
-  return [...farmFaces(state).map((face) => [face, "Farmed"]), ...thrown];
+  const thrown = Array.from({ length: inTheCup(state) }, (_, index) => ({ face: typed(state)[index] ?? 0 }));
+  return [...farmFaces(state).map((face) => ({ face, kept: true })), ...thrown];
 }
 
 export function pad(state) {
@@ -33,7 +32,7 @@ export function pad(state) {
 
 export async function padKey(key) {
   if (key === "Backspace") rubOut();
-  if (!/^[1-6]$/.test(key) || !now.state.turn) return;
+  if (!/^[1-6]$/.test(key) || !now.state.can_tap_in) return;
   setByHand(true);
   if (padIsOut(now.state)) await tapFace(Number(key));
 }

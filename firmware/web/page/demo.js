@@ -1,6 +1,7 @@
 // The demo's panel. It only tells the simulated hands what to do: the referee sees the result through the camera.
+import { choiceButton } from "./choices.js";
 import { diceRow } from "./dice.js";
-import { farmFaces, farmIsLegal, farming } from "./farm.js";
+import { farmFaces, farmIsLegal, farming, inTheCup } from "./farm.js";
 import {
   api,
   atTheTable,
@@ -13,7 +14,7 @@ import {
   openScreen,
   patch,
 } from "./kit.js";
-import { commandButton, follow, now } from "./link.js";
+import { follow, now } from "./link.js";
 import { FOULS, capital, foulName } from "./words.js";
 
 const FRAME_MS = 70;
@@ -50,7 +51,7 @@ function draw(state) {
     controls,
     h("p", null, hint(state)),
     detour
-      ? commandButton(spaceBar(detour.label), detour.command, { kind: "primary", disabled: bar.busy })
+      ? choiceButton(detour, { label: spaceBar(detour.label), kind: "primary", disabled: bar.busy })
       : button(spaceBar(state.phase === "toss" ? "Toss" : "Throw"), () => throwDice(), {
           kind: "primary",
           disabled,
@@ -62,17 +63,15 @@ function draw(state) {
 }
 
 /** The space bar always moves the game on: it never makes a throw that could not count. */
-function insteadOfThrowing({ question, turn, hold, loser }) {
-  if (question) return question.choices[0];
-  if (loser) return { label: "Rematch", command: { type: "rematch" } };
-  if (!turn) return { label: "Start for two", command: { type: "start", players: ["", ""] } };
-  return hold && { label: "Resume", command: { type: "resume" } };
+function insteadOfThrowing({ question, turn, offers, kind }) {
+  const start = { label: "Start for two", command: { type: "start", players: ["", ""], game: kind } };
+  return question?.choices[0] ?? (turn ? offers.resume : (offers.rematch ?? start));
 }
 
 function hint(state) {
   if (!state.turn) return "Start a game, or drop a photo of your own dice here.";
-  if (!farmIsLegal(state)) return "Those dice cannot be kept. Tap the dice to choose others.";
-  if (farming(state)) return "Tap dice to farm them and throw the rest, or Stand.";
+  if (!farmIsLegal(state)) return "First tap the dice to keep, or Stand.";
+  if (farming(state)) return "Tap dice to keep them and throw the rest, or Stand.";
   return "The referee sees only these pictures.";
 }
 
@@ -100,7 +99,14 @@ async function act(wish) {
 }
 
 function throwDice(foul = null) {
-  return act(now.state.phase === "toss" ? { do: "toss" } : { do: "throw", keep: farmFaces(now.state), foul });
+  const { state } = now;
+  if (state.phase === "toss") return act({ do: "toss" });
+  return act({
+    do: "throw",
+    keep: farmFaces(state),
+    count: state.turn.dice_in_play < 5 ? inTheCup(state) : undefined,
+    foul,
+  });
 }
 
 const named = (code) => [FOULS[code] ?? capital(code.replaceAll("_", " ")), code];

@@ -30,13 +30,6 @@ export const throwRow = ({ thrown, kept }) => diceRow(facesOf(thrown), facesOf(k
 /** The faces of a throw by their places: the kept dice, then the thrown ones. */
 export const allFaces = ({ kept, thrown }) => facesOf([...kept, ...thrown]);
 
-/** The places of the `wanted` faces in a throw, each die used once. */
-export function placesOf(wanted, shown) {
-  const left = [...wanted];
-  const take = (face) => left.includes(face) && left.splice(left.indexOf(face), 1);
-  return new Set(allFaces(shown).flatMap((face, place) => (take(face) ? [place] : [])));
-}
-
 /** The six faces, to pick one from. */
 export function facePad(onPick, attributes, ...more) {
   const key = (face) => button(die(face), () => onPick(face), { "aria-label": NAMES[face], ...attributes });

@@ -1,52 +1,34 @@
-// Which dice on the felt are farmed. With no real dice to set aside, in the demo or by hand, they are tapped.
-import { allFaces, facesOf, placesOf } from "./dice.js";
+// Choosing the dice to set aside. With no real dice, in the demo or by hand, they are tapped on the felt.
+import { facesOf } from "./dice.js";
 import { byHand } from "./input-mode.js";
 import { now, redraw } from "./link.js";
 
-let tapped = { on: null, places: null };
+let tapped = { among: null, ids: null };
 
-/** The throw whose dice are drawn: in mid-turn the one that the player holds, whatever has been seen since. */
-export function lying({ turn, held, throws, showing }) {
-  return held.at(-1) || (turn?.shakes && throws.findLast(({ status }) => status === "counted")) || showing;
+const same = (faces, others) => `${faces.toSorted()}` === `${others.toSorted()}`;
+const identity = ({ felt }) => felt.dice.map(({ id, face }) => `${id}=${face}`).join();
+
+export function farming(state) {
+  const { can_tap_in, turn } = state;
+  if (!can_tap_in || !(now.options.demo || byHand(state))) return false;
+  return turn.farms.some((farm) => !same(farm, turn.farm));
 }
 
-export const isFouled = ({ turn, hold, showing }) =>
-  Boolean(turn && !hold && showing?.status === "foul" && showing.seat === turn.seat);
-export const farming = (state) =>
-  Boolean(state.turn?.can_stand && !state.hold && (now.options.demo || byHand(state)));
+export const isFarmed = (state, { id, kept }) =>
+  tapped.among === identity(state) ? tapped.ids.has(id) : kept;
 
-const facesLying = (state) => allFaces(lying(state));
-const identity = (state) => `${lying(state).id}: ${facesLying(state)}`;
+const farmed = (state) => state.felt.dice.filter((one) => isFarmed(state, one));
 
-/** The places of the farmed dice. */
-export function farmed(state) {
-  if (farming(state) && tapped.on === identity(state)) return tapped.places;
-  const midTurn = state.turn?.shakes > 0 && !state.held.length;
-  const seen = state.advice?.kind === "farm" ? state.advice.dice : null;
-  return placesOf(midTurn ? (seen ?? state.turn.farm) : facesOf(lying(state).kept), lying(state));
-}
-
-export function toggleFarm(place) {
-  const places = new Set(farmed(now.state));
-  if (!places.delete(place)) places.add(place);
-  tapped = { on: identity(now.state), places };
+export function toggleFarm({ id }) {
+  const ids = new Set(farmed(now.state).map((one) => one.id));
+  if (!ids.delete(id)) ids.add(id);
+  tapped = { among: identity(now.state), ids };
   redraw();
 }
 
 /** The faces to leave out of the cup for the next throw. */
-export function farmFaces(state) {
-  if (!farming(state)) return state.turn?.farm ?? [];
-  return [...farmed(state)].map((place) => facesLying(state)[place]).sort();
-}
-
+export const farmFaces = (state) =>
+  farming(state) ? facesOf(farmed(state)).sort() : (state.turn?.farm ?? []);
+export const inTheCup = (state) => state.turn.dice_in_play - farmFaces(state).length;
 export const farmIsLegal = (state) =>
-  !farming(state) || state.turn.farms.some((farm) => `${farm}` === `${farmFaces(state)}`);
-
-export function farmHint(state) {
-  if (farmIsLegal(state)) return null;
-  const needs =
-    state.house.ace_needed === "yes"
-      ? "an ace and at most one other number"
-      : "aces and at most one other number";
-  return `That is not a farm: keep ${needs}, four dice at most.${state.house.farm === "locked" ? " Farmed dice stay." : ""}`;
-}
+  !farming(state) || state.turn.farms.some((farm) => same(farm, farmFaces(state)));

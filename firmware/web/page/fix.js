@@ -1,61 +1,96 @@
-// Putting a throw right. Every change is one command, and goes back to the table to show what came of it.
-import { allFaces, die, facePad, facesOf, throwRow } from "./dice.js";
-import { button, choose, closeScreens, h, openScreen } from "./kit.js";
+// Putting a throw right, in three taps at most. Each change goes back to the table to show what came of it.
+import { choiceButton } from "./choices.js";
+import { allFaces, die, facePad, facesOf } from "./dice.js";
+import { forgottenButton } from "./joining.js";
+import { api, button, complain, h, openNamed, openScreen } from "./kit.js";
 import { keepDrawn, now, sendAndShow } from "./link.js";
 import { photo } from "./photo.js";
-import { whoAndWhat } from "./words.js";
+import { familiar } from "./words.js";
 
-/** Opens on the newest throw unless given one. `picked` is the place of a die in it. */
-export function openFix(id, picked) {
-  id ??= (now.state.throws.findLast(({ status }) => status !== "void") ?? now.state.throws.at(-1)).id;
-  const build = (screen) =>
-    keepDrawn(screen, function draw(state) {
-      const shown = state.throws.find((one) => one.id === id);
-      if (!shown) return screen.close();
-      function pick(place) {
-        picked = place;
-        draw(now.state);
-      }
-      screen.title(whoAndWhat(shown));
-      screen.show(shown.picture && photo(shown, pick, "fix", picked), corrector(shown, picked, pick));
-      screen.actions(button("All throws", openThrows, { kind: "quiet" }), rulings(state, shown));
+/** Every throw of the game, so that an early one is as near as the last. */
+export function openThrows() {
+  const row = (shown) =>
+    h(
+      "li",
+      { class: "throw" },
+      button([familiar(shown.summary), shown.corrected && " (corrected)"], () => openFix(shown.id)),
+      diceButtons(shown, (place) => openFix(shown.id, place)),
+    );
+  openScreen((screen) => {
+    screen.title("Tap the throw, or the die, that is wrong");
+    keepDrawn(screen, (state) => {
+      screen.show(h("ol", { class: "list" }, state.throws.toReversed().map(row)));
+      screen.actions(
+        h("p", { class: "note grow" }, "Newest first"),
+        button("Names and seats", () => openNamed("players")),
+        state.can_add && forgottenButton(state),
+      );
     });
+  });
+}
+
+function diceButtons(shown, onPick, picked) {
+  const key = (face, place) =>
+    button(die(face, place < shown.kept.length ? "farmed" : ""), () => onPick(place), {
+      pressed: place === picked,
+    });
+  return h("div", { class: "face-pad read" }, allFaces(shown).map(key));
+}
+
+/** `picked` is the place of a die in the throw. */
+export function openFix(id, picked) {
+  function build(screen) {
+    let asked = { revision: null, choices: [] };
+    function pick(place) {
+      picked = place;
+      draw(now.state);
+    }
+    async function askForChoices(revision) {
+      const asking = (asked = { revision, choices: [] });
+      asking.choices = await api(`/api/throws/${id}/choices`);
+      if (screen.dialog.open) draw(now.state);
+    }
+    function draw({ throws, revision }) {
+      const shown = throws.find((one) => one.id === id);
+      if (!shown) return screen.close();
+      if (asked.revision !== revision) askForChoices(revision).catch(complain);
+      screen.title(shown.summary);
+      screen.show(
+        shown.picture && photo(shown, pick, "fix", picked),
+        corrector(shown, picked, pick, asked.choices),
+      );
+    }
+    keepDrawn(screen, draw);
+  }
   openScreen(build, { kind: "fix" });
+}
+
+function corrector(shown, picked, pick, choices) {
+  const all = allFaces(shown);
+  function correct(face) {
+    const faces = all.with(picked, face);
+    const [kept, thrown] = [faces.slice(0, shown.kept.length), faces.slice(shown.kept.length)];
+    return sendAndShow({ type: "correct", throw: shown.id, kept, thrown });
+  }
+  return h(
+    "div",
+    { class: "stack corrector" },
+    all.length > 0 && [h("h2", null, "Tap the die that is wrong"), diceButtons(shown, pick, picked)],
+    picked in all && [h("h2", null, "It really shows"), facePad(correct)],
+    h(
+      "div",
+      { class: "row others" },
+      choices.map((choice) => choiceButton(choice)),
+      button("Tap them all in again", () => openRetype(shown), { kind: "quiet" }),
+    ),
+  );
 }
 
 export const openRetype = (shown) => openScreen((screen) => retype(screen, shown), { kind: "fix" });
 
-function corrector(shown, picked, pick) {
-  const all = allFaces(shown);
-  const farm = shown.kept.length;
-  function correct(face) {
-    const faces = all.with(picked, face);
-    return sendAndShow({
-      type: "correct",
-      throw: shown.id,
-      kept: faces.slice(0, farm),
-      thrown: faces.slice(farm),
-    });
-  }
-  const key = (face, index) =>
-    button(die(face, index < farm ? "farmed" : ""), () => pick(index), { pressed: index === picked });
-  const again = button("Tap them all in again", () => openRetype(shown));
-  return h(
-    "div",
-    { class: "stack corrector" },
-    all.length > 0 && [
-      h("h2", null, "Tap the die that is wrong"),
-      h("div", { class: "face-pad read" }, all.map(key)),
-    ],
-    picked in all
-      ? [h("h2", null, "It really shows"), facePad(correct)]
-      : [h("p", { class: "note" }, shown.reason), again],
-  );
-}
-
 /** For a throw that was not read, or in which dice were missed: all of it, and which dice were farmed. */
 function retype(screen, shown) {
-  const total = shown.tossed ? 1 : 5;
+  const total = shown.dice_in_play;
   const dice = [];
   const faces = (kept) => facesOf(dice.filter((one) => one.kept === kept));
   const change = (edit) => (face) => {
@@ -78,7 +113,7 @@ function retype(screen, shown) {
       h(
         "div",
         { class: "stack corrector" },
-        h("h2", null, "The dice; tap any that were farmed"),
+        h("h2", null, "The dice; tap any that were set aside"),
         h("div", { class: "face-pad read" }, Array.from({ length: total }, key)),
         h("h2", null, "Add a die"),
         facePad(
@@ -99,53 +134,4 @@ function retype(screen, shown) {
   if (shown.kept.length < total) dice.push(...facesOf(shown.kept).map((face) => ({ face, kept: true })));
   screen.title("Tap in the dice");
   draw();
-}
-
-function rulings({ seats }, shown) {
-  const ruling = (label, type, more) => button(label, () => sendAndShow({ type, throw: shown.id, ...more }));
-  async function credit() {
-    const others = seats.filter(({ seat, left }) => seat !== shown.seat && !left);
-    const seat = await choose(
-      "Whose throw was it?",
-      others.map((one) => [`That was ${one.name}'s`, one.seat]),
-    );
-    if (seat !== null) await sendAndShow({ type: "credit", throw: shown.id, seat });
-  }
-  const count = { foul: "No foul: count it", void: "It counts", asked: "It counts" }[shown.status];
-  return [
-    shown.stood !== null &&
-      ruling(shown.stood ? "Nobody had stood" : "They had stood", "stood", { stood: !shown.stood }),
-    button("Whose throw?", credit),
-    shown.status !== "void" && ruling("Didn't count", "void"),
-    count && shown.thrown.length > 0 && ruling(count, "count"),
-  ];
-}
-
-function openThrows() {
-  closeScreens();
-  openScreen((screen) => {
-    const row = (shown) =>
-      button(
-        [h("span", { class: "grow" }, whoAndWhat(shown), shown.corrected && " (corrected)"), throwRow(shown)],
-        () => openFix(shown.id),
-        { kind: "row quiet" },
-      );
-    screen.title("This game's throws, newest first");
-    keepDrawn(screen, ({ throws }) => screen.show(h("div", { class: "list" }, throws.toReversed().map(row))));
-  });
-}
-
-export function openChanges() {
-  const { changes } = now.state;
-  const build = (screen) => {
-    screen.title("What the correction changed");
-    screen.show(
-      h(
-        "ol",
-        { class: "list" },
-        changes.map((change) => h("li", { class: "card" }, change)),
-      ),
-    );
-  };
-  openScreen(build, { yields: true });
 }

@@ -1,6 +1,6 @@
 // The toolkit that every screen is built from.
 export { api, lockOnLeaving, unlock } from "./kit/api.js";
-export { askNewPin, askText, choose, confirm } from "./kit/ask.js";
+export { ask, askNewPin, askText, choose, confirm } from "./kit/ask.js";
 export {
   Refusal,
   button,

@@ -1,9 +1,9 @@
 // Who is playing. Nobody needs a name: Go is the only tap that this screen asks for.
 import { api, askText, button, fit, h, openScreen, patch } from "./kit.js";
-import { sendAndShow } from "./link.js";
+import { now, sendAndShow } from "./link.js";
 
 export const MOST_PLAYERS = 12;
-const FEWEST_PLAYERS = 2;
+export const FEWEST_PLAYERS = 2;
 const HOUSE = "House";
 
 /** The House and the regulars. A game can start without them if the history cannot be read. */
@@ -20,6 +20,10 @@ export function openLineUp(names, countFrom = null) {
   names = names.map((name) => (isUnnamed(name) ? "" : name));
   openScreen(async (screen) => {
     let known = [HOUSE];
+    const offered = now.options.games;
+    const [usual] = offered;
+    let game = offered.find(({ name }) => name === now.state.kind) ?? usual;
+    const games = h("div", { class: "row games" });
     const seats = h("div", { class: "tiles seats" });
     const regulars = h("div", { class: "row" });
 
@@ -39,7 +43,15 @@ export function openLineUp(names, countFrom = null) {
       else if (names.length < MOST_PLAYERS) names.push(name);
     }
 
-    const go = () => sendAndShow({ type: "start", players: names, count_from: countFrom });
+    const start = ({ name }) =>
+      sendAndShow({ type: "start", players: names, count_from: countFrom, game: name });
+
+    const gameButton = (one) =>
+      button(
+        one.title,
+        change(() => (game = one)),
+        { pressed: one === game },
+      );
 
     const seat = (name, index) =>
       button(
@@ -59,6 +71,7 @@ export function openLineUp(names, countFrom = null) {
       button(sign, change(edit), { repeats: true, disabled, "aria-label": label });
 
     function draw() {
+      patch(games, offered.map(gameButton), h("p", { class: "note" }, game.blurb));
       patch(seats, names.map(seat));
       patch(regulars, known.map(regular));
       screen.actions(
@@ -69,12 +82,15 @@ export function openLineUp(names, countFrom = null) {
           h("output", null, `${names.length} players`),
           resize("+", "One more player", () => names.push(""), names.length >= MOST_PLAYERS),
         ),
-        button("Go", go, { kind: "primary" }),
+        // The usual game is always two taps, whichever was played last.
+        game !== usual && button(`${usual.title} instead`, () => start(usual)),
+        button("Go", () => start(game), { kind: "primary" }),
       );
     }
 
     screen.title("Add names, or just tap Go");
     screen.show(
+      offered.length > 1 && games,
       h("h2", null, "Player 1 is anyone. Player 2 sits on their left, and so on."),
       seats,
       h("h2", null, "Been here before? Tap your name"),

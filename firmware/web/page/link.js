@@ -1,5 +1,5 @@
 // The line to the daemon: snapshots in, commands out.
-import { Refusal, api, button, closeScreens } from "./kit.js";
+import { Refusal, api, closeScreens } from "./kit.js";
 
 const RETRY_MS = 700;
 const OFFLINE = "There is no connection to the referee.";
@@ -70,9 +70,4 @@ async function sendWithPin(order) {
 export async function sendAndShow(command) {
   await send(command);
   closeScreens();
-}
-
-/** The command is part of the markup, so that `patch` never keeps a button whose meaning has changed. */
-export function commandButton(label, command, attributes) {
-  return button(label, () => send(command), { "data-command": JSON.stringify(command), ...attributes });
 }

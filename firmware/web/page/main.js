@@ -1,10 +1,11 @@
 // Starts the page, and keeps the table drawn.
+import { banner, notSetUp } from "./banner.js";
 import { board, sign } from "./board.js";
 import { pad, padKey } from "./by-hand.js";
 import { felt } from "./felt.js";
 import { atTheTable, closeScreens, complain, namedScreens, openNamed, patch } from "./kit.js";
 import { connect, follow, now } from "./link.js";
-import { banner, notSetUp, plate } from "./plate.js";
+import { plate } from "./plate.js";
 import { rail } from "./rail.js";
 import { SCREENS } from "./screen-list.js";
 

@@ -1,8 +1,6 @@
 // The way to every screen that is not the table.
 import { button, h, namedScreens, openNamed } from "./kit.js";
 
-export { openNamed };
-
 export function open(screen) {
   const listed = [...namedScreens].filter(([, { label }]) => label);
   screen.title("Menu");

@@ -5,8 +5,8 @@ import { familiar } from "./words.js";
 
 let asked = { revision: null, odds: null };
 
-export function oddsLine({ phase, revision }) {
-  if (!now.options.odds || phase !== "horses") return null;
+export function oddsLine({ has_odds, revision }) {
+  if (!now.options.odds || !has_odds) return null;
   if (asked.revision !== revision) {
     const asking = (asked = { revision, odds: null });
     api("/api/odds")
@@ -17,13 +17,5 @@ export function oddsLine({ phase, revision }) {
       .then(redraw);
   }
   // The blank keeps the line's place, so that the dice do not jump when it arrives.
-  return fit("odds", asked.odds ? familiar(inWords(asked.odds)) : "\u00a0");
-}
-
-function inWords({ player, win, best }) {
-  // Only what is certain may be shown as certain.
-  const percent = win > 0 && win < 1 ? Math.min(99, Math.max(1, Math.round(win * 100))) : win * 100;
-  const chance = `${player}: ${percent}% to win this horse`;
-  if (best === null) return chance;
-  return `${chance}. Best: ${best === "stand" ? "stand" : best.length ? `farm ${best.join("-")}` : "shake all five"}`;
+  return fit("odds", asked.odds ? familiar(asked.odds.text) : "\u00a0");
 }

@@ -5,6 +5,7 @@ import pytest
 from firmware.announce import Announcer
 from firmware.announce.talk import stock_phrases
 from firmware.engine import Engine
+from firmware.games import GAMES
 from firmware.home import Home
 from firmware.table import commands as c
 from firmware.throw import SeenDie, Throw
@@ -64,11 +65,11 @@ def test_a_game_is_called_in_bar_talk(engine, heard):
         "Nuts.",
         "Nuts.",
         "Cy Three sixes. all day.",
-        "Bo Five aces! A horse on Cy",
+        "Bo Five aces! Bo buys the whole bar a round! A horse on Cy",
         "A die is on top of another. Shake again.",
-        "Bo Five aces! A horse on Cy Cy buys the round!",
+        "Bo Five aces! Bo buys the whole bar a round! A horse on Cy Cy buys the round!",
     ]
-    assert heard.phrases - set(stock_phrases(bar_code=False)) == {"Ann", "Bo", "Cy"}
+    assert heard.phrases - set(stock_phrases(GAMES["bar-dice"], bar_code=False)) == {"Ann", "Bo", "Cy"}
 
 
 def test_a_bar_may_call_hands_by_their_code(engine, heard):
@@ -82,7 +83,7 @@ def test_a_correction_is_announced_once_and_cuts_the_old_call_short(engine, hear
     heard.lines.clear()
     engine.apply(c.Correct(engine.snapshot.throws[0].id, thrown=(2, 2, 5, 5, 6)))
     engine.step(1.0)
-    assert (heard.lines, heard.hushes) == (["Correction. Nuts."], 1)
+    assert (heard.lines, heard.hushes) == (["Correction. Nuts. Bo is out."], 1)
 
 
 def test_nothing_is_said_while_muted_or_saved_up_for_later(engine, heard):

@@ -1,4 +1,5 @@
 import re
+from contextlib import contextmanager
 
 import pytest
 
@@ -19,9 +20,9 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if its console shows an error that `allow` does not match."""
+@contextmanager
+def visiting(browser):
+    """Gives a function that opens a page, whose console may show no error but those that `allow` matches."""
     errors = []
     contexts = []
 
@@ -44,6 +45,32 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert before_closing == []
+
+
+@pytest.fixture
+def visit(browser):
+    with visiting(browser) as visit:
+        yield visit
+
+
+@pytest.fixture(scope="module")
+def open_table(browser, tmp_path_factory):
+    tavern = Tavern(Home(tmp_path_factory.mktemp("home"))).start()
+    with visiting(browser) as visit:
+        yield tavern, Patron(visit(tavern.url))
+    tavern.stop()
+
+
+@pytest.fixture
+def table(open_table):
+    """A tavern and a patron that last for the module, since loading the page is most of a short test.
+
+    Each test starts its own game.
+    """
+    tavern, patron = open_table
+    yield tavern, patron
+    patron.back_to_the_table()
+    patron.taps = 0
 
 
 @pytest.fixture

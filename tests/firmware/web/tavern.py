@@ -2,7 +2,7 @@
 
 import json
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -117,13 +117,24 @@ class Patron:
 
     def act(self, *labels, within=None):
         """Taps, and waits until the table has moved on."""
-        revision = self.page.locator("#table").get_attribute("data-revision")
-        self.tap(*labels, within=within)
-        self.page.locator(f"#table:not([data-revision={json.dumps(revision)}])").wait_for(state="attached")
+        with self._moving_on():
+            self.tap(*labels, within=within)
 
-    def tap_in(self, *throws):
+    def tap_in(self, *throws, within="#pad"):
         for thrown in throws:
-            self.act(*(FACES[int(face)] for face in thrown), within="#pad")
+            with self._moving_on():
+                self.tap_faces(thrown, within)
+
+    def tap_faces(self, faces, within):
+        """Dice that are tapped in are not counted as taps."""
+        for face in faces:
+            self.button(FACES[int(face)], within).click()
+
+    @contextmanager
+    def _moving_on(self):
+        revision = self.page.locator("#table").get_attribute("data-revision")
+        yield
+        self.page.locator(f"#table:not([data-revision={json.dumps(revision)}])").wait_for(state="attached")
 
     def farm(self, faces):
         for face in faces:

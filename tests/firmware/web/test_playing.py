@@ -65,7 +65,10 @@ def test_two_taps_start_a_game_and_none_plays_it(tavern, patron):
     patron.act("2 players", "Go")
     tavern.throw("6", "1", "11236", "12345")
     patron.sees("A horse on Player 2")
-    tavern.throw("12345", "11666")
+    tavern.throw("12345")
+    tavern.throw("2346", kept="1")
+    tavern.throw("2346", kept="1")
+    tavern.throw("11666")
     patron.sees("Player 2 buys")
     assert patron.taps == 2
 
@@ -77,13 +80,13 @@ def test_players_come_and_go(tavern, patron):
         patron.catch_up(tavern)
         return patron.page.locator("#board .name").all_inner_texts()
 
-    patron.act("Players", "Join", "No name", "After Ann")
+    patron.act("Players", "Join the game", "After Ann")
     assert seated() == ["Ann", "Player 4", "Bo", "Cy"]
-    patron.tap("Players", re.compile("Player 4"), "Change the name", "Type a name…")
+    patron.tap("Players", re.compile("Player 4"), "Type a name…")
     patron.act("D", "i", "Done")
-    patron.act(re.compile("^Di"), "Change seats", "After Cy")
+    patron.act(re.compile("^Di"), "After Cy")
     assert seated() == ["Ann", "Bo", "Cy", "Di"]
-    patron.act("Skip this turn")
+    patron.act("Players", "Skip this turn")
     patron.sees("stepped away", "Bo is up")
     patron.act("Players", re.compile("^Bo"), "Leave the game")
     assert seated() == ["Ann", "Cy", "Di"]
@@ -100,6 +103,7 @@ def test_players_come_and_go(tavern, patron):
     patron.act("Undo")
     patron.act("Players", re.compile("^Cy"), "Concede", "Concede")
     patron.sees("Cy buys")
+    tavern.set(play__walk_up=False)
     tavern.throw("12556")
     patron.act("Count 1 held throw…", "Rematch from here")
     patron.sees("Three fives", "for Cy")

@@ -6,7 +6,8 @@ const PIN_DIGITS = { least: 4, most: 8 };
 const LETTERS = ["qwertyuiop", "asdfghjkl'", "zxcvbnm-."];
 const OTHERS = ["1234567890", "áäåéèíñóöø", "üúçßł&!,/"];
 
-function ask(title, kind, build) {
+/** `build` is given the screen, and a function that answers and closes it. */
+export function ask(title, kind, build) {
   return new Promise((resolve) => {
     openScreen(
       (screen) => {
