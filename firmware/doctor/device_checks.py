@@ -37,7 +37,7 @@ def sensor(context: Context) -> Verdict:
     if trouble := _SENSOR_TROUBLES.get(sample.sensor):
         return warn(*trouble)
     if sample.sensor == "ok":
-        return ok("It has been heard since the daemon started, and has not missed the last throws.")
+        return ok("It has moved since the daemon started, and has not missed the last throws.")
     raise UncheckedError(
         f"{sample.edges} edges in {sample.seconds:g} s, and an unplugged switch looks like a quiet one.",
         "Shake the cup while `dicecup test sensor` runs.",

@@ -48,7 +48,7 @@ def clock(context: Context) -> Verdict:
 def undervoltage(context: Context) -> Verdict:
     if (bits := _throttled(context.machine)) is None:
         raise UncheckedError("vcgencmd gives no answer.", "Only a Pi has it; the user needs the group video.")
-    cure = "Use the official supply (27 W for a Pi 5, 15 W for a Pi 4), and power the light separately."
+    cure = "Use the official supply (27 W for a Pi 5, 15 W for a Pi 4), and a weaker light or speaker."
     if bits & UNDERVOLTAGE:
         return fail(f"The supply is too low now (throttled={bits:#x}).", cure)
     if bits >> EARLIER & UNDERVOLTAGE:

@@ -19,6 +19,10 @@ def main() -> None:
         if asked.job == "recover":
             print(jobs.recover(System()))
         else:
+            print(
+                "Installing beside the running version, if there is one. This takes a few minutes.",
+                flush=True,
+            )
             print(jobs.install_checkout(System(), Path.cwd(), kiosk=asked.kiosk, pi=asked.pi))
     except BadInputError as error:
         print(f"dicecup: {error}", file=sys.stderr)

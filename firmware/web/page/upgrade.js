@@ -41,7 +41,10 @@ export async function open(screen) {
       h("p", { class: "lead" }, `This table has dicecup ${version}`),
       outcome && h("p", { class: outcome.failed ? "card finding warn" : "note" }, outcome.sentence),
       h("h2", null, "On the USB stick"),
-      offered ? button(`Install ${offered}`, install) : h("p", null, refusal),
+      // Installing the same version again would use up the way back.
+      offered && offered !== version
+        ? button(`Install ${offered}`, install)
+        : h("p", null, refusal ?? "It has the version that this table has already."),
       h("h2", null, "Before the last upgrade"),
       previous ? button(`Go back to ${previous}`, rollBack, { kind: "danger" }) : h("p", null, "Nothing to go back to."),
     ];
