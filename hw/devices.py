@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Picture = NDArray[np.uint8]
 
 SMALL_WIDTH_PX = 320
+MOTION_JPEG = (".mjpeg", ".mjpg")  # Only its name tells such a video from a picture.
 
 Glow = Literal["off", "on", "slow", "fast"]
 Trouble = Literal[

@@ -1,7 +1,8 @@
 """Video files: decoded with PyAV, which gives a frame's brightness without working out its colours."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -10,7 +11,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from hw.devices import Picture, RecordingError
+from hw.devices import MOTION_JPEG, Picture, RecordingError
 from hw.small import small_of
 
 MOST_PIXELS = 7680 * 4320
@@ -29,6 +30,16 @@ class Video:
             self.close = stack.pop_all().close
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
         self.frames = self._stream.frames or round((self._file.duration or 0) / av.time_base * self.fps)
+
+    def timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame with its own time since the first, for the rate may vary. A bare stream has no times."""
+        first_s, t_s = None, -1 / self.fps
+        for frame in self:
+            if first_s is None:
+                first_s = frame.time
+            stamped_s = t_s if first_s is None or frame.time is None else frame.time - first_s
+            t_s = stamped_s if stamped_s > t_s else t_s + 1 / self.fps
+            yield t_s, frame
 
     def __iter__(self) -> Iterator[av.VideoFrame]:
         """A damaged frame is passed over. Raises `RecordingError` at the end of a file that is cut off."""
@@ -68,6 +79,13 @@ class Video:
         return reached_s + 1 / self.fps < 0.75 * (self._file.duration or 0) / av.time_base
 
 
+def is_video(path: Path) -> bool:
+    """Whatever its name. FFmpeg also opens some still pictures, such as HEIC, as a video of one frame."""
+    with suppress(RecordingError), closing(Video(path)) as video:
+        return len(list(islice(video, 2))) == 2
+    return False
+
+
 def _open(path: Path, stack: ExitStack) -> InputContainer:
     no_video = RecordingError(f"{path} is not a video, or is cut off. Copy it again, or save it as an MP4.")
     try:
@@ -82,9 +100,12 @@ def _open(path: Path, stack: ExitStack) -> InputContainer:
     except (av.FFmpegError, OSError) as error:
         raise no_video from error
     stack.enter_context(opened)
-    if opened.format.name == "image2" or opened.format.name.endswith("_pipe"):
+    still = opened.format.name == "image2" or opened.format.name.endswith("_pipe")
+    if still and path.suffix.lower() not in MOTION_JPEG:
         raise RecordingError(f"{path} is a still picture, not a video. Give it a picture's ending.")
     if not opened.streams.video or (codec := opened.streams.video[0].codec_context) is None:
+        raise no_video
+    if opened.format.name == "tty":  # FFmpeg would draw a text file.
         raise no_video
     if codec.width * codec.height > MOST_PIXELS:
         raise RecordingError(f"{path} is larger than 8K, which is the limit. Save it smaller.")

@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 import rules
-from firmware.cli.output import answer_each, print_json
+from firmware.cli.output import answer_each, complain, print_json
 from firmware.errors import BadInputError
-from firmware.pictures import load_picture
+from firmware.pictures import NotAPictureError, Photo, load_photo, load_picture
 from firmware.watch import VIDEO_SUFFIXES, rests
+from hw.devices import MOTION_JPEG
 from vision import Reader, Reading, Rig, VisionError, annotate
 from vision.reading import Picture
 
@@ -46,13 +47,13 @@ def read_files(
     except (VisionError, rules.RulesError) as error:
         raise BadInputError(error) from error
 
-    def report(file: Path, t_s: float | None, reading: Reading, picture: Picture) -> None:
+    def report(file: Path, t_s: float | None, reading: Reading, photo: Photo) -> None:
         if drawings:
             name = file.stem if t_s is None else f"{file.stem}-{t_s:.2f}s"
-            _save(drawings, name, annotate(picture, reading, reader.rig))
+            _save(drawings, name, annotate(photo.picture, reading, reader.rig))
         if as_json:
             when = {} if t_s is None else {"t": round(t_s, 3)}
-            print_json({"file": str(file), **when, **_as_json(reading), "ms": round(reader.ms, 1)})
+            print_json({"file": str(file), **when, **_as_json(reading, photo), "ms": round(reader.ms, 1)})
         else:
             when_s = "" if t_s is None else f" at {t_s:.1f} s"
             faces = "-".join(map(str, reading.faces)) or "no dice"
@@ -62,12 +63,15 @@ def read_files(
 
         def answer(file: Path) -> None:
             try:
-                if file.suffix.lower() in VIDEO_SUFFIXES:
-                    for rest in rests(file, reader, expect, lambda done, frames: advance(done / frames)):
-                        report(file, *rest)
-                else:
-                    picture = load_picture(file)
-                    report(file, None, reader.read(picture, expect), picture)
+                if photo := _photo(file, full_size=reader.rig is not None):
+                    return report(file, None, reader.read(photo.picture, expect), photo)
+                t_s = None
+                for t_s, reading, picture in rests(
+                    file, reader, expect, lambda n, frames: advance(n / frames)
+                ):
+                    report(file, t_s, reading, Photo(picture, 1))
+                if t_s is None:
+                    complain(f"{file}: no dice came to rest in this video. The camera must be fixed.")
             except VisionError as error:
                 raise BadInputError(f"{file}: {error}") from error
             finally:
@@ -76,11 +80,27 @@ def read_files(
         answer_each(files, answer, as_json=as_json)
 
 
-def _as_json(reading: Reading) -> dict[str, object]:
+def _photo(file: Path, *, full_size: bool) -> Photo | None:
+    """None for a video, which is known by its contents or, if those are damaged, by its name."""
+    if file.suffix.lower() in VIDEO_SUFFIXES | set(MOTION_JPEG):
+        return None
+    try:
+        return Photo(load_picture(file), 1) if full_size else load_photo(file)
+    except NotAPictureError as error:
+        from hw.video import is_video  # The decoder takes 20 MB, which pictures do without.
+
+        if file.is_file() and is_video(file):
+            return None
+        raise BadInputError(
+            f"{file}: this is not a picture or video that can be read. Save it as a JPEG, PNG or MP4."
+        ) from error
+
+
+def _as_json(reading: Reading, photo: Photo) -> dict[str, object]:
     dice = [
         {"x": round(die.x, 1), "y": round(die.y, 1), "face": die.face, "confidence": round(die.confidence, 4)}
         | {"lie": die.lie, "sure": die.sure, "note": die.note}
-        for die in reading.dice
+        for die in map(photo.in_file, reading.dice)
     ]
     return {"faces": reading.faces, "dice": dice, "verdict": reading.verdict, "reason": reading.reason}
 

@@ -4,15 +4,18 @@ import json
 import struct
 import sys
 import zlib
+from contextlib import closing
 
+import av
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from firmware.cli.main import main
 from firmware.errors import BadInputError
-from firmware.pictures import load_picture
+from firmware.pictures import load_photo, load_picture
+from hw.video import Video
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision.synth.stage import Pose, Stage
 
@@ -81,6 +84,95 @@ def test_a_huge_picture_is_refused_on_its_header_alone(tmp_path, side):
     (tmp_path / "huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT"))
     with pytest.raises(BadInputError, match=r"huge\.png.*megapixels"):
         load_picture(tmp_path / "huge.png")
+
+
+@pytest.mark.parametrize("kind", ["gif", "png", "webp", "tiff", "jpg"])
+def test_a_picture_of_many_frames_is_refused_and_not_read_in_part(dicecup, photo, tmp_path, kind):
+    first, *more = (photo.resize((120, 100)).rotate(turn) for turn in (0, 40, 80))
+    with (file := tmp_path / f"moving.{kind}").open("wb") as saved:
+        if kind == "jpg":
+            for frame in first, *more:
+                frame.save(saved, "JPEG")
+        else:
+            first.save(file, save_all=True, append_images=more)
+    status, (line,), _ = dicecup("read", file, "--json")
+    assert (status, "holds 3 frames" in line["error"]) == (2, True)
+
+
+def test_a_phones_preview_and_a_scanners_thumbnail_are_not_frames(photo, tmp_path):
+    thumbnail = photo.resize((60, 50))
+    photo.save(tmp_path / "phone.jpg", "MPO", save_all=True, append_images=[thumbnail])
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "scan.tiff", new=True) as scan:
+        photo.save(scan, "TIFF")
+        scan.newFrame()
+        thumbnail.save(scan, "TIFF", tiffinfo={254: 1})
+    assert [load_picture(file).shape for file in tmp_path.iterdir()] == [(500, 600, 3)] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.jpg", "RGB"), ("a.png", "RGBA"), ("a.gif", "P"), ("a.tiff", "L")]
+)
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_shrunk_photo_is_the_whole_one_made_smaller(photo, tmp_path, name, mode, orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    photo.convert(mode).save(tmp_path / name, exif=exif)
+    whole, shrunk = load_picture(tmp_path / name), load_photo(tmp_path / name, 20_000)
+    assert whole.shape[0] == (600 if orientation == 6 and mode != "P" else 500)
+    assert shrunk.shrink == 4
+    smaller = cv2.resize(whole, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
+    assert cv2.absdiff(shrunk.picture, smaller).mean() < 2
+
+
+def test_positions_in_a_large_photo_are_in_its_own_pixels(dicecup, photo, tmp_path):
+    photo.save(small := tmp_path / "small.jpg")
+    photo.resize((4800, 4000), Image.Resampling.BILINEAR).save(large := tmp_path / "large.jpg")
+    lines = dicecup("read", small, large, "--json")[1]
+    places = [sorted((die["face"], die["x"], die["y"]) for die in line["dice"]) for line in lines]
+    assert np.array(places[1]) / (1, 8, 8) == pytest.approx(np.array(places[0]), abs=3)
+
+
+def film(path, photo, container, codec, times_s):
+    """The dice are there from the fourth frame on."""
+    empty = STAGE.empty()[250:750, 400:1000, ::-1]
+    with av.open(str(path), "w", container) as file:
+        pixels = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        video = file.add_stream(codec, 25, width=600, height=500, pix_fmt=pixels, bit_rate=6_000_000)
+        for number, t_s in enumerate(times_s):
+            frame = av.VideoFrame.from_ndarray(np.array(photo if number > 2 else empty), "rgb24")
+            frame.pts = round(t_s * 25)
+            file.mux(video.encode(frame))
+        file.mux(video.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "codec"),
+    [("pi.h264", "h264", "h264"), ("pi.mjpeg", "mjpeg", "mjpeg"), ("no ending", "mpegts", "mpeg2video")],
+)
+def test_a_video_is_read_whatever_it_is_called(dicecup, photo, tmp_path, name, container, codec):
+    status, (line,), _ = dicecup(
+        "read", film(tmp_path / name, photo, container, codec, np.arange(15) / 25), "--json"
+    )
+    assert (status, tuple(line["faces"])) == (0, FACES)
+    assert 0.12 < line["t"] < 0.6
+
+
+def test_a_video_with_no_throw_in_it_says_so(dicecup, photo, tmp_path):
+    status, lines, complaint = dicecup(
+        "read", film(tmp_path / "a.mp4", photo, "mp4", "h264", [0, 1]), "--json"
+    )
+    assert (status, lines, "no dice came to rest" in complaint) == (0, [], True)
+
+
+def test_text_is_neither_picture_nor_video(dicecup, tmp_path):
+    (tmp_path / "game.txt").write_text("players: Ann, Bo\n" * 500)
+    assert "not a picture or video" in dicecup("read", tmp_path / "game.txt", "--json")[1][0]["error"]
+
+
+def test_frames_of_a_video_whose_rate_varies_keep_their_own_times(photo, tmp_path):
+    times_s = [0, 0.04, 4, 4.04, 4.2, 9]
+    with closing(Video(film(tmp_path / "phone.mp4", photo, "mp4", "h264", times_s))) as video:
+        assert [t_s for t_s, _ in video.timed()] == pytest.approx(times_s)
 
 
 def test_annotating_into_the_pictures_own_folder_keeps_the_original(dicecup, photo, tmp_path):
