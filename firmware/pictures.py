@@ -123,7 +123,7 @@ def _as_bgr(image: Image.Image, shrink: int) -> Picture:
     ImageOps.exif_transpose(small, in_place=True)
     picture = np.empty((small.height, small.width, 3), np.uint8)
     for channel, band in enumerate("BGR"):
-        picture[..., channel] = small.getchannel(band)
+        picture[..., channel] = np.asarray(small.getchannel(band))
     return picture
 
 

@@ -66,7 +66,7 @@ def calibrate_live(
     out: Path | None = None,
 ) -> None:
     """The wizard's steps at a prompt. With `out`, the calibration goes there and the table keeps its own."""
-    from firmware.doctor.checkup import admitted
+    from firmware.doctor.checks import open_context
     from firmware.settings import SettingsFile
     from firmware.setup import Rigs
     from firmware.setup.flow import Setup
@@ -86,15 +86,15 @@ def calibrate_live(
         print(f"Saved in {out}.")
 
     given = dict(zip(SIZES, (*(mat_mm or (None, None)), die_mm, camera_mm), strict=True))
-    with admitted(home) as patient:
-        patient.station.picture()
+    with open_context(home) as context:
+        context.station.picture()
         settings = SettingsFile(home)
         settings.update({f"rig.{key}": size for key, size in given.items() if size is not None})
-        setup = Setup(patient.station, settings, keep)
+        setup = Setup(context.station, settings, keep)
         setup.corners = list(zip(corners[::2], corners[1::2], strict=True)) if corners else None
         while setup.step.name != ("shake" if out else "done"):
             print(f"\n{setup.step.title}. {setup.step.text}")
-            _show(setup, patient.speaker)
+            _show(setup, context.speaker)
             try:
                 _take_step(setup, settings, [key for key, size in given.items() if size is None])
             except BadInputError as error:
@@ -106,7 +106,7 @@ def _show(setup: "Setup", speaker: "Speaker | None") -> None:
     """What there is to see or hear before the technician answers."""
     try:
         if setup.step.name == "aim":
-            print(setup.look()[1])
+            print(setup.look(afresh=True)[1])
         elif setup.step.name == "sound":
             setup.speak(speaker)
     except BadInputError as error:

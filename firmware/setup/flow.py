@@ -9,17 +9,18 @@ from msgspec import Struct
 from firmware.announce import say
 from firmware.errors import BadInputError
 from firmware.settings import SettingsFile
-from firmware.setup.meters import Meters, changed_share, measure
+from firmware.setup.meters import SOFT_PX, Corners, Meters, changed_share, find_dice, measure, round_dice
 from firmware.setup.station import STILL_SHARE, Loan, Station, still_picture
+from hw.camera.mode import MIDDLE
 from hw.devices import DeviceError, Picture, Speaker
-from vision import Rig, VisionError, calibrate
+from vision import Die, Rig, VisionError, calibrate
 
 THROWS = 3
-SETTLE_S = 1.0
+SETTLE_S = 0.5
+SEARCH_S = 2.5
+LOOKS_A_SEARCH = 6  # Finding the dice takes a Pi seconds, and a lens is turned by the meter.
 SHAKE_S = 3.0
 SHAKE_EDGES = 6
-
-Corners = Sequence[tuple[float, float]]
 
 
 class Step(Struct, frozen=True):
@@ -67,6 +68,8 @@ class Setup:
         self._station, self._settings, self._keep = station, settings, keep
         self._loan = Loan(free=True)
         self._pictures: list[Picture] = []  # The empty mat, then the throws.
+        self._dice: tuple[Die, ...] = ()
+        self._looks = 0
         self.renew()
 
     @property
@@ -76,9 +79,12 @@ class Setup:
     def renew(self) -> None:
         self._station.borrow(self._loan)
 
-    def look(self) -> tuple[Picture, Meters]:
+    def look(self, *, afresh: bool = False) -> tuple[Picture, Meters]:
         picture = self._station.picture()
-        return picture, measure(picture, self.corners)
+        if self.step.name == "aim" and (afresh or self._looks % LOOKS_A_SEARCH == 0):
+            self._dice = find_dice(picture, self.corners)
+        self._looks += 1
+        return picture, measure(picture, self.corners, self._dice)
 
     def do(self) -> None:
         """Does the step and goes on, or raises BadInputError with what to put right.
@@ -104,6 +110,7 @@ class Setup:
 
     def back(self) -> None:
         self.number = max(0, self.number - 1)
+        self._looks = 0
         del self._pictures[max(0, self.number - _EMPTY) :]
         if self.number < _EMPTY:
             self._loan = Loan(free=True)
@@ -118,11 +125,28 @@ class Setup:
             raise BadInputError(str(error)) from error
 
     def _lock_camera(self) -> None:
-        mode = self._station.sample(SETTLE_S).mode
-        _, meters = self.look()
-        if meters.dark or meters.edge_px is None:
-            raise BadInputError("The camera sees next to nothing. Uncover the lens and switch the light on.")
-        self._loan = Loan(mode=mode)
+        # Dice that the first search cannot make out may show once the camera has found its exposure.
+        dice = self._dice = self._search_on_dice() or self._search_on_dice()
+        searching = self._loan
+        self._borrow(Loan(mode=self._station.sample(SETTLE_S).mode))
+        # What is judged is the locked picture, since a searching lens may still be on the move.
+        self._station.sample(SETTLE_S)
+        if fault := _aim_fault(measure(self._station.picture(), self.corners, dice)):
+            self._borrow(searching)
+            raise BadInputError(fault)
+
+    def _search_on_dice(self) -> tuple[Die, ...]:
+        """Has the camera find its focus and exposure on the dice, or failing them in the middle."""
+        picture = self._station.picture()
+        dice = find_dice(picture, self.corners)
+        if mode := self._station.sample(SETTLE_S).mode:
+            mat = round_dice(picture, dice) if dice else MIDDLE
+            self._borrow(Loan(mode=replace(mode, mat=mat, searching=True)))
+            self._station.sample(SEARCH_S)
+        return dice
+
+    def _borrow(self, loan: Loan) -> None:
+        self._loan = loan
         self.renew()
 
     def _take_throw(self) -> None:
@@ -159,3 +183,16 @@ class Setup:
                 f"The switch changed {sample.edges} times, and a shake makes {SHAKE_EDGES} or more. "
                 "Check its lead and try again, or skip this: the camera is enough."
             )
+
+
+def _aim_fault(meters: Meters) -> str | None:
+    lens = "Wipe the lens. If it is focused by hand, turn it until the meter says sharp."
+    if meters.dark:
+        return "The camera sees next to nothing. Uncover the lens and switch the light on."
+    if meters.edge_px is not None and not meters.sharp:
+        return (
+            f"The focus is soft: edges are {meters.edge_px:.1f} px wide, and up to {SOFT_PX} is sharp. {lens}"
+        )
+    if not meters.dice or meters.edge_px is None:
+        return f"The camera cannot make out any dice. Lay five on the mat, apart. {lens}"
+    return None

@@ -37,7 +37,7 @@ def _open(choice: Choice, held: Mode | None) -> Driver:
         return PiCamera(choice.mains_hz, held)
     from hw.camera.webcam import Webcam
 
-    return Webcam(choice.usb_index, held)
+    return Webcam(choice.usb_index, held, mains_hz=choice.mains_hz)
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:

@@ -1,12 +1,15 @@
-"""Exposure that lamps cannot flicker in, and that never moves during a throw.
+"""Exposure on the mat, that lamps cannot flicker in, and that never moves during a throw.
 
 The camera's own automatic exposure would chase every hand, and would burn out white dice on a black mat.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hw.camera.mode import MIDDLE, Mode, Region
 from hw.devices import Picture
 
 MAX_GAIN = 16.0
@@ -16,10 +19,12 @@ LONGEST_US = 30_000  # It must fit a frame at 30 a second.
 GAMMA = 2.2
 
 MAT_GREY = 110
-DICE_GREY = 225
-DICE_PERCENTILE = 99.8  # Five dice fill about half a percent of the view.
+# The small stream blurs pips into the white between them, so the full picture's white is brighter than this.
+DICE_GREY = 200
+DICE_PX = 40  # Of the small stream. Five dice fill 100 to 400.
 
 LEEWAY = 1.3  # In light, either way: a third of a stop.
+SEARCH_LEEWAY = 1.1
 FAR_OFF = 3.0
 STILL_S = 3.5  # A throw has been called by then, even with a late die.
 RESTLESS_S = 10.0
@@ -38,28 +43,30 @@ class Exposure:
         return self.time_us * self.gain
 
 
-def flicker_free(light: float, mains_hz: int) -> Exposure:
+def flicker_free(light: float, mains_hz: int, *, has_gain: bool = True) -> Exposure:
     """The shortest whole number of flickers that gathers this much light without much gain."""
     period_us = 1e6 / (2 * mains_hz)
     if light < period_us / LEEWAY:
         # So bright that one flicker would burn the picture out, which is usually daylight.
         return Exposure(max(SHORTEST_US, round(light)), 1.0)
-    periods = min(int(np.ceil(light / period_us / QUIET_GAIN)), int(LONGEST_US / period_us))
-    time_us = round(periods * period_us)
-    return Exposure(time_us, float(np.clip(light / time_us, 1.0, MAX_GAIN)))
+    # With no gain to fill the steps between whole flickers, too dark is safer than too bright.
+    periods = np.ceil(light / period_us / QUIET_GAIN) if has_gain else max(1, int(light / period_us + 0.01))
+    time_us = round(min(periods, int(LONGEST_US / period_us)) * period_us)
+    return Exposure(time_us, float(np.clip(light / time_us, 1.0, MAX_GAIN if has_gain else 1.0)))
 
 
 class Meter:
     """Follows the room's light."""
 
-    def __init__(self, mains_hz: int, light: float) -> None:
-        self.exposure = flicker_free(light, mains_hz)
-        self._mains_hz = mains_hz
+    def __init__(self, mains_hz: int, light: float, *, has_gain: bool = True) -> None:
+        self._nearest = partial(flicker_free, mains_hz=mains_hz, has_gain=has_gain)
+        self.exposure = self._nearest(light)
         self._scene: np.ndarray | None = None
         self._moved_s = self._right_s = self._set_s = 0.0
 
-    def see(self, t_s: float, small: Picture, grey: float) -> bool:
-        """Whether `exposure` has changed. `grey` is the median to hold, or 0 to find a good one at once."""
+    def see(self, t_s: float, small: Picture, held: Mode | None) -> bool:
+        """Whether `exposure` has changed. With no grey to hold, it finds a good one at once."""
+        grey = held.grey if held and not held.searching else 0
         scene = small[::4, ::4].astype(np.int16)
         if self._scene is None:
             self._scene, self._moved_s, self._right_s, self._set_s = scene, t_s, t_s, t_s
@@ -67,29 +74,46 @@ class Meter:
             self._scene, self._moved_s = scene, t_s
         if t_s - self._set_s < LAG_S:
             return False
-        wanted = _more_light(small, grey)
+        wanted = _more_light(small, held.mat if held else MIDDLE, grey)
         off = max(wanted, 1 / wanted)
         if off < FAR_OFF:
             self._right_s = t_s
         between_throws = t_s - self._moved_s >= STILL_S or t_s - self._right_s >= RESTLESS_S
-        if off < LEEWAY or (grey and not between_throws):
+        if off < (LEEWAY if grey else SEARCH_LEEWAY) or (grey and not between_throws):
             return False
         before, self._set_s = self.exposure, t_s
-        self.exposure = flicker_free(before.light * float(np.clip(wanted, 1 / 8, 8)), self._mains_hz)
+        self.exposure = self._nearest(before.light * float(np.clip(wanted, 1 / 8, 8)))
         return self.exposure != before
 
 
-def median_grey(small: Picture) -> float:
-    return _percentile(small, 50)
+def mat_grey(small: Picture, mat: Region) -> float:
+    """The median, between whole greys: on a black mat one grey is a large step."""
+    counts = _counts(small, mat).cumsum()
+    grey = int(np.searchsorted(counts, counts[-1] / 2))
+    below = counts[grey - 1] if grey else 0
+    return max(1.0, float(grey - 0.5 + (counts[-1] / 2 - below) / (counts[grey] - below)))
 
 
-def _percentile(small: Picture, percent: float) -> float:
-    counts = np.bincount(small[::2, ::2].ravel(), minlength=256).cumsum()
-    return max(1.0, float(np.searchsorted(counts, counts[-1] * percent / 100)))
+def dice_grey(small: Picture, mat: Region) -> float:
+    counts = _counts(small, mat).cumsum()
+    return max(1.0, float(np.searchsorted(counts, counts[-1] - DICE_PX, side="right")))
 
 
-def _more_light(small: Picture, grey: float) -> float:
+def _more_light(small: Picture, mat: Region, grey: float) -> float:
     if grey:
-        return float((grey / median_grey(small)) ** GAMMA)
-    brightest = _percentile(small, DICE_PERCENTILE)
-    return float(min(MAT_GREY / median_grey(small), DICE_GREY / brightest) ** GAMMA)
+        return float((grey / mat_grey(small, mat)) ** GAMMA)
+    return float(min(MAT_GREY / mat_grey(small, mat), DICE_GREY / dice_grey(small, mat)) ** GAMMA)
+
+
+def _counts(small: Picture, mat: Region) -> NDArray[np.intp]:
+    return np.bincount(small[_mask(mat, *small.shape)], minlength=256)
+
+
+@lru_cache(maxsize=4)
+def _mask(region: Region, height: int, width: int) -> NDArray[np.bool_]:
+    """The whole view, if none of the region is in it. The Pi camera's process has no OpenCV to draw it."""
+    y, x = (np.arange(height)[:, None] + 0.5) / height, (np.arange(width) + 0.5) / width
+    sides = zip(region, (*region[1:], *region[:1]), strict=True)
+    turns = np.array([(x2 - x1) * (y - y1) - (y2 - y1) * (x - x1) for (x1, y1), (x2, y2) in sides])
+    inside = np.asarray((turns > 0).all(axis=0) | (turns < 0).all(axis=0))
+    return inside if region and inside.any() else np.ones((height, width), bool)

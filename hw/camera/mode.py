@@ -6,6 +6,10 @@ from typing import Any, Literal, Protocol
 
 from hw.devices import Picture
 
+# The corners of a convex part of the view, in order round it, as shares of the view's width and height.
+Region = tuple[tuple[float, float], ...]
+MIDDLE: Region = ((0.2, 0.2), (0.8, 0.2), (0.8, 0.8), (0.2, 0.8))
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -21,7 +25,10 @@ class Mode:
     """How a camera is set. The one stored with a calibration is held from then on.
 
     Size, focus (`lens_position`, in 1/metres) and white balance stay fixed. Exposure and gain are only
-    a start: they move to keep the median of the picture at `grey`. Zero means unknown.
+    a start: they move to keep the `mat` at `grey`. Zero means unknown. A mode that is `searching` holds
+    only the size, and has the camera find the rest, on the `mat`.
+
+    A webcam has `white_kelvin` in place of the two gains, and a `pixel_format` such as MJPG.
     """
 
     model: str
@@ -33,9 +40,14 @@ class Mode:
     grey: float = 0.0
     exposure_us: int = 0
     gain: float = 0.0
+    white_kelvin: int = 0
+    pixel_format: str = ""
+    mat: Region = MIDDLE
+    searching: bool = False
 
     def stored(self) -> dict[str, str | int | float]:
-        return asdict(self)
+        """The calibration itself says where the mat is."""
+        return {name: value for name, value in asdict(self).items() if name not in ("mat", "searching")}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Mode | None":
@@ -56,7 +68,7 @@ class Driver(Protocol):
     """A camera, inside its own process. Any of these calls may hang."""
 
     def shoot(self, held: Mode | None) -> Shot:
-        """The newest frame. With nothing `held`, focus, white balance and brightness find their own level."""
+        """The newest frame. With nothing `held`, the camera searches in the middle of its view."""
 
     def full(self) -> Picture:
         """The last shot in full: B,G,R, or R,G,B,X if it has four channels."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hw.camera.exposure import Meter, median_grey
-from hw.camera.mode import Mode, Shot
+from hw.camera.exposure import Meter, mat_grey
+from hw.camera.mode import MIDDLE, Mode, Region, Shot
 from hw.devices import DeviceError, Picture, small_size
 
 # The modes that see the whole sensor at 30 frames a second or more. Smaller ones crop the view.
@@ -18,6 +18,7 @@ BUFFERS = 4  # One held for `full`, one queued by picamera2, two being filled.
 DEADLINE_S = 1.5
 FIRST_LIGHT = 30_000.0
 MANUAL_FOCUS, CONTINUOUS_FOCUS = 0, 2
+FOCUS_IN_WINDOWS = 1
 
 RESEAT = "Switch off, press the ribbon cable home at both ends, and switch on again."
 
@@ -79,7 +80,9 @@ class PiCamera:
 
     def _hold(self, held: Mode | None) -> None:
         self._held = held
-        if held is None:
+        if held is None or held.searching:
+            window = _window(held.mat if held else MIDDLE, self._camera.camera_properties["PixelArraySize"])
+            self._set({"AfMetering": FOCUS_IN_WINDOWS, "AfWindows": [window]})
             self._set({"AwbEnable": True, "AfMode": CONTINUOUS_FOCUS})
             return
         self._set({"AfMode": MANUAL_FOCUS, "LensPosition": held.lens_position})
@@ -98,8 +101,9 @@ class PiCamera:
         small = np.ascontiguousarray(self._request.make_array("lores")[:height, :width])
         said = self._request.get_metadata()
         t_s = _exposed_s(said)
-        if self._meter.see(t_s, small, held.grey if held else 0):
+        if self._meter.see(t_s, small, held):
             self._expose()
+        mat = held.mat if held else MIDDLE
         red, blue = said.get("ColourGains", (0.0, 0.0))
         mode = Mode(
             self._model,
@@ -107,9 +111,10 @@ class PiCamera:
             lens_position=said.get("LensPosition", 0.0),
             red_gain=red,
             blue_gain=blue,
-            grey=median_grey(small),
+            grey=mat_grey(small, mat),
             exposure_us=said.get("ExposureTime", 0),
             gain=said.get("AnalogueGain", 0.0),
+            mat=mat,
         )
         return Shot(t_s, small, mode)
 
@@ -129,6 +134,12 @@ class PiCamera:
         self._camera.cancel_all_and_flush()
         self._camera.stop()
         self._camera.close()
+
+
+def _window(region: Region, sensor_px: tuple[int, int]) -> tuple[int, ...]:
+    """The box round it: left, top, width and height, in the sensor's pixels."""
+    corners = np.clip(region, 0, 1) * sensor_px
+    return tuple(int(side) for side in (*corners.min(axis=0), *np.ptp(corners, axis=0)))
 
 
 def _exposed_s(metadata: dict[str, Any]) -> float:

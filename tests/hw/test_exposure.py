@@ -1,16 +1,21 @@
 import numpy as np
 import pytest
 
-from hw.camera.exposure import Meter, flicker_free, median_grey
+from hw.camera import Mode
+from hw.camera.exposure import Meter, flicker_free, mat_grey
+
+MAT = ((0.25, 0.25), (0.75, 0.25), (0.75, 0.85), (0.25, 0.85))
 
 
 class Room:
-    """A mat with five white dice on it, seen at 10 frames a second."""
+    """A mat that fills 30% of the view, with five white dice on it, seen at 10 frames a second."""
 
-    def __init__(self, mat=0.18, grey=0):
-        self.scene = np.full((240, 320), mat)
+    def __init__(self, mat=0.18, grey=0, bar_top=0.18):
+        self.scene = np.full((240, 320), bar_top)
+        self.scene[60:204, 80:240] = mat
         self.scene[100:110, 100:150] = 0.8
-        self.light, self.grey, self.t_s, self.changes = 1.0, grey, 0.0, 0
+        self.light, self.t_s, self.changes = 1.0, 0.0, 0
+        self.held = Mode("imx219", 1640, 1232, grey=grey, mat=MAT, searching=not grey)
         self.meter = Meter(60, 30_000)
 
     def picture(self, scene):
@@ -21,9 +26,9 @@ class Room:
         for step in range(round(seconds * 10)):
             scene = self.scene.copy()
             if hand:
-                scene[:, step % 4 * 60 :][:, :140] = 0.5
+                scene[:, 80 + step % 4 * 30 :][:, :70] = 0.5
             self.t_s += 0.1
-            self.changes += self.meter.see(self.t_s, self.picture(scene), self.grey)
+            self.changes += self.meter.see(self.t_s, self.picture(scene), self.held)
         return self.picture(self.scene)
 
 
@@ -38,11 +43,25 @@ def test_any_bar_light_gets_whole_flickers(mains_hz, light):
     assert exposure.time_us < 33_333
 
 
-def test_white_dice_on_a_black_mat_are_not_burnt_out():
-    room = Room(mat=0.02)
+@pytest.mark.parametrize("bar_top", [0.01, 0.18, 3.0])
+def test_white_dice_on_a_black_mat_are_bright_and_not_burnt_out_whatever_the_bar_top(bar_top):
+    room = Room(mat=0.02, bar_top=bar_top)
     room.light = 6
 
-    assert 190 < room.run(4).max() < 255
+    assert 190 < room.run(4)[105, 120] < 230
+
+
+@pytest.mark.parametrize("bar_top", [0.01, 0.9])
+def test_a_coat_or_a_menu_on_the_bar_top_changes_nothing(bar_top):
+    room = Room(grey=117, bar_top=bar_top)
+    room.run(20)
+
+    assert room.changes == 0
+
+
+@pytest.mark.parametrize("mat", [(), MAT[::-1], ((2, 2), (3, 2), (3, 3))])
+def test_any_outline_gives_a_grey(mat):
+    assert mat_grey(np.full((180, 320), 70, np.uint8), mat) == 70
 
 
 @pytest.mark.parametrize("light", [0.45, 2.2])
@@ -54,14 +73,14 @@ def test_the_rooms_light_is_followed_but_never_during_a_throw(light):
     room.run(3)
     assert room.changes == 0
 
-    assert median_grey(room.run(2)) == pytest.approx(117, abs=6)
+    assert mat_grey(room.run(2), MAT) == pytest.approx(117, abs=6)
 
 
 def test_a_table_that_is_never_still_is_not_left_in_the_dark():
     room = Room(grey=117)
     room.light = 0.1
 
-    assert median_grey(room.run(12, hand=True)) > 90
+    assert mat_grey(room.run(12, hand=True), MAT) > 90
 
 
 def test_steady_light_changes_nothing():

@@ -53,6 +53,14 @@ def test_the_stored_focus_and_white_balance_are_held_until_set_free(world):
     assert (free.lens_position, free.red_gain, free.blue_gain) == (2.1, 1.9, 1.6)
 
 
+def test_focus_is_sought_on_the_mat(world):
+    camera = PiCamera(60, HELD)
+    searching = replace(HELD, searching=True, mat=((0.5, 0.25), (1.1, 0.25), (1.1, 0.75), (0.5, 0.75)))
+
+    assert settled(camera, searching).mode.lens_position == 2.1
+    assert (fake().controls["AfMetering"], fake().controls["AfWindows"]) == (1, [(2304, 648, 2304, 1296)])
+
+
 def test_a_module_with_no_focus_motor_is_held_too(world):
     world(model="imx219")
     camera = PiCamera(60, None)

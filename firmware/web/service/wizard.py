@@ -16,7 +16,7 @@ from firmware.setup.flow import STEPS, Setup
 from firmware.setup.lender import Lender
 from firmware.setup.meters import Meters
 from firmware.web.http import answer, body, jpeg
-from firmware.web.pin import owner_only
+from firmware.web.pin import LOCK, owner_only
 from hw.devices import Picture, Speaker
 
 VIEW_PX = 960
@@ -84,7 +84,8 @@ class Wizard:
         else:
             {"do": setup.do, "skip": setup.skip, "back": setup.back}[move.move]()
 
-    async def _end(self, _request: web.Request) -> web.Response:
+    async def _end(self, request: web.Request) -> web.Response:
+        request.app[LOCK].shut()
         async with self._one_at_a_time:
             self._setup = None
             await asyncio.to_thread(self._lender.give_back)

@@ -1,5 +1,6 @@
 import itertools
 
+import cv2
 import numpy as np
 import pytest
 
@@ -8,12 +9,14 @@ from firmware.home import Home
 from firmware.settings import SettingsFile
 from firmware.setup.flow import Setup
 from firmware.setup.local import DirectStation
+from firmware.setup.meters import measure
 from firmware.setup.station import Loan, Sample
 from hw.camera import Mode
 from hw.devices import DeviceError, Devices
 from tests.firmware.setup.workbench import STAGE, Workbench, flats, shake
+from tests.vision.throws import FIVE
 from vision import Reader
-from vision.synth.stage import Pose
+from vision.synth.stage import Pose, Stage
 
 
 @pytest.fixture
@@ -83,6 +86,49 @@ def test_a_covered_lens_a_waving_hand_and_a_dead_camera_are_named(bench):
     bench.camera.fault = DeviceError("absent", "No camera.", "Plug it in.")
     with pytest.raises(BadInputError, match="Plug it in"):
         bench.setup.do()
+
+
+def blurred_but_for_a_crisp_menu(sigma):
+    picture = cv2.GaussianBlur(flats()[0], (0, 0), sigma)
+    picture[:60, :400] = 255 * (np.indices((60, 400)) // 12).sum(axis=0)[..., None] % 510
+    return picture
+
+
+@pytest.mark.parametrize("sigma", [2.5, 6])
+@pytest.mark.parametrize("corners", [None, STAGE.corners])
+def test_something_crisp_off_the_mat_does_not_pass_blurred_dice(sigma, corners):
+    assert not measure(blurred_but_for_a_crisp_menu(sigma), corners).sharp
+
+
+def test_an_empty_mat_is_judged_by_its_own_edge():
+    assert measure(STAGE.empty(), STAGE.corners).sharp
+    assert not measure(cv2.GaussianBlur(STAGE.empty(), (0, 0), 4), STAGE.corners).sharp
+
+
+def test_dice_that_are_burnt_out_are_named():
+    white_dice = Stage(1).picture(FIVE)
+
+    assert "burnt" not in str(measure(white_dice))
+    assert "Light: dice burnt out" in str(measure(cv2.convertScaleAbs(white_dice, alpha=1.7)))
+
+
+def test_the_camera_searches_on_the_dice_and_a_soft_focus_is_never_left_locked(bench, monkeypatch):
+    loans = []
+    monkeypatch.setattr(bench.station, "borrow", loans.append)
+    monkeypatch.setattr(
+        bench.station, "sample", lambda seconds: Sample(seconds, mode=Mode("imx219", 1280, 960))
+    )
+    walk(bench, flats()[0])
+    with pytest.raises(BadInputError, match="focus is soft"):
+        walk(bench, blurred_but_for_a_crisp_menu(2.5))
+    assert bench.setup.step.name == "aim" and loans[-1].mode.searching
+    with pytest.raises(BadInputError, match="Lay five on the mat"):
+        walk(bench, STAGE.empty())
+
+    walk(bench, STAGE.picture([Pose(-170 + 25 * n, -110 + 9 * n, n + 2) for n in range(5)]))
+    searched, locked = (loan.mode for loan in loans[-2:])
+    assert searched.searching and not locked.searching
+    assert (np.ptp(searched.mat, axis=0) < 0.4).all()
 
 
 def test_with_no_switch_the_shake_says_to_skip(bench):

@@ -16,7 +16,7 @@ MODES = {
     "imx708": [(1536, 864), (2304, 1296), (4608, 2592)],
 }
 CONTROLS = {"ExposureTime", "AnalogueGain", "AwbEnable", "ColourGains", "FrameDurationLimits", "AeEnable"}
-MOTOR = {"AfMode", "LensPosition"}
+MOTOR = {"AfMode", "LensPosition", "AfMetering", "AfWindows"}
 LAG_FRAMES = 3
 RED, GREEN, BLUE = 200, 100, 30
 
@@ -89,6 +89,7 @@ class Picamera2:
             hang()
         motor = MOTOR if self.model.startswith("imx708") else set()
         self.camera_controls = dict.fromkeys(CONTROLS | motor, (0, 0, 0))
+        self.camera_properties = {"PixelArraySize": MODES.get(self.model[:6], [(2592, 1944)])[-1]}
         self.config, self.controls, self.lagging, self.copied = None, {}, [], []
         self.is_open, self.started, self.job_queued, self.lent = True, False, False, 0
         self.noise = np.random.default_rng(0)
@@ -132,7 +133,9 @@ class Picamera2:
         for name, value in controls.items():
             if name not in self.camera_controls:
                 raise RuntimeError(f"Control {name} is not advertised by libcamera")
-            if type(value) not in ((int,) if name in ("ExposureTime", "AfMode") else (bool, float, tuple)):
+            parts = [side for window in value for side in window] if name == "AfWindows" else [value]
+            whole = name in ("ExposureTime", "AfMode", "AfMetering", "AfWindows")
+            if any(type(part) not in ((int,) if whole else (bool, float, tuple)) for part in parts):
                 raise RuntimeError(f"Unable to cast {value!r} for {name}")
         self.controls = self.controls | controls
 
