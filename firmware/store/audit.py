@@ -56,6 +56,9 @@ def set_ending(
     old = db.execute(query, (game,)).fetchone()
     if old and isinstance(ending, Result) and _is_same(old[1], old[2], ending):
         return
+    # Later rules may find a stored game unfinished. Starting the next one must not cost it its result.
+    if old and isinstance(ending, Unfinished) and ending.why == "replaced":
+        return
     ended_at = old[0] if old else _date_before(db, game, ending)
     if not db.execute("DELETE FROM changes WHERE game = ? AND subject = ?", (game, redid)).rowcount:
         if old:

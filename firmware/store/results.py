@@ -22,6 +22,7 @@ from rules.notation import parse_action
 # Format 1 knew one game, and did not name it.
 FIRST_KIND = "bar-dice"
 FIVE_ACES = "five aces"
+_LAST_ID = 2**63 - 1
 
 # What reading a stored value raises if it is garbled.
 GARBLED = (msgspec.DecodeError, RulesError, ValueError, TypeError, LookupError, AttributeError)
@@ -41,6 +42,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         buyers = [place for place, _, _ in self.buys]
         self._require_places(*self.out, *self.left, *buyers)
+        if max(map(abs, self.players)) > _LAST_ID:
+            raise ValueError("it names a player whom nobody knows")
         if self.loser not in buyers or self.loser in self.out:
             raise ValueError("its loser does not buy")
 

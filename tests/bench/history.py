@@ -37,21 +37,24 @@ def play(home: Home, games: int) -> None:
                 engine.apply(TapIn(tuple(rng.choices(range(1, 7), k=5))))
 
 
-def multiply(home: Home, copies: int) -> None:
-    """Each copy goes one night further back, with other regulars."""
+def multiply(home: Home, copies: int, regulars: int) -> None:
+    """Each copy goes one night further back, with others of so many regulars."""
     with closing(database.connect(home.journal, write=True)) as db, db:
         (span,) = db.execute("SELECT max(id) FROM entries").fetchone()
         games = db.execute("SELECT * FROM results").fetchall()
+        names = [(id, f"{NAMES[(id - 1) % len(NAMES)]} {id}") for id in range(1, regulars + 1)]
+        db.executemany("INSERT OR IGNORE INTO players (id, name) VALUES (?, ?)", names)
         for copy in range(1, copies + 1):
-            shift, earlier, others = copy * span, copy * 86400, copy // 2 * len(NAMES)
+            shift, earlier = copy * span, (copy + 1) * 86400
             db.execute(
                 "INSERT INTO entries SELECT id + ?1, game + ?1, at - ?2, body FROM entries WHERE id <= ?3",
                 (shift, earlier, span),
             )
-            regulars = [(others + place, f"{name} {others}") for place, name in enumerate(NAMES, 1)]
-            db.executemany("INSERT OR IGNORE INTO players (id, name) VALUES (?, ?)", regulars)
-            for game, ended_at, stored, moves in games:
-                outcome = msgspec.structs.replace(read_outcome(stored), players=tuple(dict(regulars)))
+            for number, (game, ended_at, stored, moves) in enumerate(games):
+                # Five tables of four come on a night.
+                first = (copy * 5 + number % 5) * len(NAMES)
+                players = tuple((first + place) % regulars + 1 for place in range(len(NAMES)))
+                outcome = msgspec.structs.replace(read_outcome(stored), players=players)
                 row = game + shift, ended_at - earlier, msgspec.json.encode(outcome).decode(), moves
                 db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
                 tally(db, game + shift, outcome, +1)
@@ -92,7 +95,7 @@ def measure(games: int = 100_000, night: int = NIGHT) -> dict[str, float]:
         home = Home(Path(scratch))
         play(home, night)
         few = timings(home)
-        multiply(home, games // night - 2)
+        multiply(home, games // night - 2, games // 50)
         play(home, night)
         many = timings(home)
     return {f"{size}_{name}": found[name] for name in few for size, found in (("few", few), ("many", many))}

@@ -1,17 +1,22 @@
 import json
 import os
 import shutil
+import signal
+import sqlite3
+import sys
 import zipfile
 from contextlib import closing
+from itertools import count, groupby
 from pathlib import Path
 
 import pytest
 
 from firmware.errors import BadInputError
 from firmware.home import Home
+from firmware.lock import holding
 from firmware.settings import SettingsFile, read_settings
 from firmware.store import database
-from firmware.store.backup import back_up, restore
+from firmware.store.backup import back_up, faults_of, order_reset, restore
 from firmware.store.history import History
 from tests.firmware.store.played import lost_by, store
 
@@ -112,3 +117,125 @@ def test_a_backup_overwrites_nothing_and_is_not_made_of_nothing_or_of_damage(tmp
     with pytest.raises(BadInputError, match="damaged"):
         back_up(home, target)
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
+
+
+def with_journal(statement):
+    def spoil(home):
+        with closing(sqlite3.connect(home.journal)) as db, db:
+            db.execute(statement)
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (
+            with_journal("""INSERT INTO entries VALUES (1, 10, 0, '{"type":"jukebox"}')"""),
+            "understood in game 10",
+        ),
+        (with_journal("UPDATE results SET outcome = 'junk'"), "garbled in game 10"),
+        (lambda home: (home.rigs / "0001" / "rig.json").write_text("junk"), r"b.zip/rigs/0001/rig.json"),
+    ],
+)
+def test_a_backup_with_faults_is_restored_only_if_that_is_asked_for(tmp_path, spoil, message):
+    spoil(source := furnished(tmp_path / "a", "Ann"))
+    back_up(source, tmp_path / "b.zip")
+    home = furnished(tmp_path / "home", "Bo")
+    before = contents(home)
+    with pytest.raises(BadInputError, match=f"Nothing was restored.*{message}.*--with-faults"):
+        restore(home, tmp_path / "b.zip")
+    assert contents(home) == before
+    restore(home, tmp_path / "b.zip", with_faults=True)
+    assert read_settings(home).bar.name == "Ann's"
+
+
+@pytest.mark.parametrize(
+    ("name", "megabytes", "message"),
+    [
+        ("rigs/0001/zeros", 12, "unpacks to 12 MB.*100 times its own size"),
+        ("journal.sqlite", 12, "unpacks to 12 MB"),
+        ("notes.txt", 0, "'notes.txt', which is no part"),
+        ("rigs/../settings.toml.last-good", 0, "no part"),
+    ],
+)
+def test_a_backup_beyond_the_limits_is_not_unpacked(tmp_path, name, megabytes, message):
+    with zipfile.ZipFile(tmp_path / "b.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, bytes(megabytes * 10**6))
+        archive.writestr(*manifest(name).popitem())
+    with pytest.raises(BadInputError, match=message):
+        restore(Home(tmp_path / "home"), tmp_path / "b.zip")
+    assert list((tmp_path / "home").iterdir()) == []
+
+
+def test_a_backup_carries_all_of_a_calibration_and_a_pin_that_the_file_has_lost(tmp_path):
+    home, new = furnished(tmp_path / "a", "Ann"), Home(tmp_path / "new")
+    SettingsFile(home).set_pin("2580")
+    home.settings.write_text("[sound]\nvolume = 3")
+    for name in ("learned.json", ".1a2b3c4d.draft"):
+        (home.rigs / "0001" / name).write_text("{}")
+    back_up(home, tmp_path / "b.zip")
+    restore(new, tmp_path / "b.zip")
+    assert read_settings(new).owner.accepts("2580")
+    assert [path.name for path in new.rigs.glob("0001/[.l]*")] == ["learned.json"]
+
+
+CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.rmdir"}
+
+
+def killed_at(step, work):
+    """Does the work in a child that is killed once it has made so many changes to folders."""
+
+    steps = iter(range(step))
+
+    def watch(event, _arguments):
+        if event in CHANGES and next(steps, None) is None:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    if not (child := os.fork()):
+        try:
+            sys.addaudithook(watch)
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, -signal.SIGKILL)
+    return status != 0
+
+
+@pytest.mark.parametrize("what", ["restore", "reset"])
+def test_killed_at_each_step_the_home_is_the_old_one_or_the_new(tmp_path, monkeypatch, what):
+    def replace():
+        restore(home, tmp_path / "b.zip") if what == "restore" else (order_reset(home), Home.find())
+
+    def held():
+        settings = read_settings(home)
+        losers = [game.loser for game in History(home, settings).games().games]
+        return (
+            settings.bar.name,
+            settings.owner.has_pin,
+            losers,
+            [p.read_text() for p in home.rigs.glob("*/why.txt")],
+        )
+
+    old, new = furnished(tmp_path / "old", "Bo"), furnished(tmp_path / "new", "Ann")
+    for each in (old, new):
+        SettingsFile(each).set_pin("2580")
+    back_up(new, tmp_path / "b.zip")
+    faults_of(new)
+    seen = []
+    for step in count():
+        monkeypatch.setenv("DICECUP_HOME", str(shutil.copytree(old.root, tmp_path / str(step))))
+        home = Home.find()
+        killed = killed_at(step, replace)
+        killed_at(1, Home.find)
+        Home.find()
+        seen.append(held())
+        with holding(home):
+            assert not [*home.root.glob(".*"), *home.root.glob("*pending")]
+        if not killed:
+            break
+    before = "Bo's", True, ["Bo"], ["Bo"]
+    after = ("Ann's", True, ["Ann"], ["Ann"]) if what == "restore" else ("", False, [], [])
+    assert [state for state, _ in groupby(seen)] == [before, after] and len(seen) > 10

@@ -254,3 +254,23 @@ def test_a_page_takes_no_more_steps_after_many_more_games(history, home, monkeyp
     few = steps()
     store(home, [lost_by("Ann", "Bo", ended_at=EVENING - 86400)] * 1000)
     assert 0 < steps() <= few
+
+
+def test_regulars_and_their_standings_are_paged_and_searched(history, home):
+    names = [f"Ole {number}" for number in range(117)] + ["Zoë 100%", "ÅSA", "Strauß"]
+    store(home, [lost_by(*names[first : first + 10]) for first in range(0, 120, 10)])
+    for page_at, rows_of in (
+        (history.regulars_page, lambda page: page.regulars),
+        (history.all_time, lambda page: page.rows),
+    ):
+        pages = [page_at(offset=offset) for offset in (0, 50, 100)]
+        assert [page.next for page in pages] == [50, 100, None]
+        assert sorted(row.name for page in pages for row in rows_of(page)) == sorted(names)
+        for search, found in {
+            "ZOE": "Zoë 100%",
+            "%": "Zoë 100%",
+            "åsa": "ÅSA",
+            " ole  116": "Ole 116",
+        }.items():
+            assert [row.name for row in rows_of(page_at(search=search))] == [found]
+    assert (history.regulars_page(search="ole").total, history.all_time().players) == (117, 120)

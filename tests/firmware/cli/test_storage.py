@@ -1,6 +1,9 @@
+import io
 import json
 import re
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -127,7 +130,7 @@ def test_history_of_a_game_played_at_the_table(dicecup, home, tmp_path):
     assert '"Zoë, Jr.","survived"' in dicecup("history", "csv")
     typed = tmp_path / "game.txt"
     typed.write_text(dicecup("history", "transcript", game), encoding="utf-8")
-    assert json.loads(dicecup("score", typed, "--json")) == {"file": str(typed), **result}
+    assert json.loads(dicecup("score", typed, "--json")) == {"file": str(typed), "game": "bar-dice", **result}
     dicecup("history", "rename", "zoë, jr.", "Zed")
     dicecup("history", "forget", "Zed")
     assert ": Guest 1, House)" in dicecup("history")
@@ -148,3 +151,34 @@ def test_a_restored_table_goes_on_from_the_backup(dicecup, home, tmp_path):
         assert (engine.snapshot.game, engine.snapshot.loser) == (game, "House")
         engine.apply(Undo())
     assert dicecup("history", "--json") == ""
+
+
+def test_the_report_the_trail_and_a_garbled_game(dicecup, home):
+    first, _ = play_a_game(home)
+    play_a_game(home)
+    with Engine(home) as engine:
+        engine.apply(Undo())
+    with closing(sqlite3.connect(home.journal)) as db, db:
+        db.execute("UPDATE results SET outcome = 'junk'")
+    assert "No game was finished" in dicecup("report")
+    assert "The House played 1 game" in dicecup("report", "--from", "tonight")
+    assert json.loads(dicecup("report", "--to", "tonight", "--json"))["house"]["rounds"] == 1
+    assert '"undone"' in dicecup("history", "report", "--from", "tonight", "--csv")
+    assert "year, month and day" in dicecup("report", "--from", "1/2/26", status=2)
+    assert "Undone after it had ended. Before: Zoë, Jr. and House played" in dicecup("history")
+    assert json.loads(dicecup("history", "changes", "--json"))["loser"] == "House"
+    assert dicecup("history", "regulars", "zoe").splitlines()[1].endswith("Zoë, Jr.")
+    assert dicecup("history", "repair") == f"Game {first} is whole again.\n"
+
+
+def test_a_factory_reset_asks_for_the_pin_and_offers_a_backup(dicecup, home, tmp_path, monkeypatch):
+    play_a_game(home)
+    SettingsFile(home).set_pin("2580")
+    pins = iter(["1111", "2580"])
+    monkeypatch.setattr("getpass.getpass", lambda _prompt: next(pins))
+    assert "Wrong PIN" in dicecup("factory-reset", "--yes", status=2)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"\n{tmp_path / 'last.zip'}\ny\n"))
+    assert "as new" in dicecup("factory-reset")
+    assert list(home.root.iterdir()) == []
+    dicecup("restore", tmp_path / "last.zip")
+    assert "House bought" in dicecup("history")

@@ -1,19 +1,26 @@
 """History, regulars and the owner's settings, on the page."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 import rules
 from firmware.errors import BadInputError
+from firmware.lock import holding
+from firmware.store.backup import restore
 from firmware.table import commands as c
+from tests.firmware.web.tavern import Patron
 
 
 def play_a_game(tavern):
     tavern.do(c.Start(("Ann", "=Bo"), first=1))
     tavern.throw("11236", pictured=True)
-    tavern.throw("12345", "12345", "11666")
+    tavern.do(c.Stand())
+    tavern.throw("12345", "12345")
+    tavern.do(c.Stand())
+    tavern.throw("11666")
 
 
 def test_a_past_game_is_shown_and_goes_to_a_stick(tavern, patron, client, tmp_path, monkeypatch):
@@ -115,8 +122,84 @@ def test_the_owner_changes_settings_behind_a_pin(tavern, patron, client, monkeyp
         "player": "Ann",
         "win": pytest.approx(0.677443, abs=1e-6),
         "best": [1, 1],
+        "text": "Ann: 68% to win this horse. Best: farm 1-1",
     }
     tavern.throw("356", kept="11")
     patron.sees("36 in two")
     tavern.do(c.Start(("Ann", "Bo")))
     assert tavern.state.house.pace_from == "3"
+
+
+def test_the_report_shows_a_loss_that_was_undone_and_goes_to_a_stick(
+    tavern, patron, client, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("firmware.web.history.find_stick", lambda: tmp_path)
+    tavern.set(unit__name="Back bar")
+    play_a_game(tavern)
+    tavern.do(c.Rename(2, "House"))
+    tavern.do(c.Rematch())
+    tavern.do(c.Concede(1))
+    tavern.do(c.Undo())
+    patron.tap("Menu", "Report")
+    patron.sees("No game was finished.")
+    patron.tap("Later")
+    patron.sees(
+        "1Rounds on the house", "=Bo bought the round", "Undone after it had ended", "Ann bought the round"
+    )
+    patron.tap("CSV to a USB stick")
+    patron.sees("dicecup-report-back-bar-", within="#toast")
+    assert next(tmp_path.glob("*.csv")).read_bytes() == client.ask("/api/report.csv?from=tonight").body
+    patron.tap("Other dates", "Pick the dates", "First night, Month down", "Show the report")
+    patron.sees(" to ", "1 game of Bar Dice")
+    patron.tap("Back", "Past games")
+    patron.sees("Undone after it had ended", "A player was renamed")
+
+
+def test_with_a_staff_pin_only_staff_spend_chips_or_change_a_finished_game(tavern, visit, client):
+    play_a_game(tavern)
+    tavern.set(bar__drink_chips=True)
+    tavern.engine.settings_file.set_pin("1234")
+    tavern.engine.settings_file.set_staff_pin("7777")
+    undo = {"command": {"type": "undo"}, "revision": tavern.state.revision}
+    for route in (("/api/command", undo), ("/api/regulars/1/chips", {"chips": 9})):
+        assert client.ask(*route).json["needs"] == "staff"
+
+    patron = Patron(visit(tavern.url, allow="status of 401"))
+    patron.tap("Menu", "Regulars", "Search", "A", "Done")
+    expect(patron.top.locator("li")).to_have_count(1)
+    patron.tap("Ledger", "Give a chip", *"7777", "OK", "On the house")
+    patron.sees("Ann: On the house", "1 left")
+    with patron.page.expect_response("**/api/lock"):
+        patron.tap("Back")
+    patron.back_to_the_table()
+    patron.act(re.compile("Undo"), *"7777", "OK")
+    assert tavern.state.loser is None
+
+
+def test_a_factory_reset_needs_the_pin_and_erases_nothing_until_its_backup_is_made(
+    tavern, client, tmp_path, monkeypatch
+):
+    stopped = threading.Event()
+    monkeypatch.setattr("firmware.web.storage.stop_daemon", stopped.set)
+    monkeypatch.setattr("firmware.web.storage.find_stick", lambda: tavern.home.settings)
+    play_a_game(tavern)
+    tavern.engine.settings_file.set_pin("1234")
+    for folder in (tavern.home.clips, tavern.home.root / "upgrade", tavern.home.root / "before.restore-1"):
+        folder.mkdir(exist_ok=True)
+    assert client.ask("/api/reset", {"backup": False}).status == 401
+    client.ask("/api/unlock", {"pin": "1234"})
+    assert [client.ask("/api/reset", body).status for body in ({}, {"backup": True})] == [400, 400]
+    assert not list(tavern.home.root.glob("*pending"))
+
+    monkeypatch.setattr("firmware.web.storage.find_stick", lambda: tmp_path)
+    backup = tmp_path / client.ask("/api/reset", {"backup": True}).json["file"]
+    assert stopped.wait(20)
+    tavern.stop()
+    with holding(tavern.home):
+        assert list(tavern.home.root.iterdir()) == []
+    tavern.start()
+    assert (tavern.state.banners, client.ask("/api/games").json["games"]) == ((), [])
+    tavern.stop()
+    restore(tavern.home, backup)
+    tavern.start()
+    assert client.ask("/api/games").json["games"][0]["loser"] == "=Bo"
