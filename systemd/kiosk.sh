@@ -23,6 +23,7 @@ start_cage() {
     if cage_rotates; then
         for ((turned = 0; turned < rotation; turned += 90)); do flags+=(-r); done
     fi
+    until page_is_showing >/dev/null; do sleep 1; done
     exec cage "${flags[@]}" -- "$0" inside-cage
 }
 
@@ -31,7 +32,7 @@ rotate() {
     echo "$rotation" >"$run/dicecup-kiosk/rotation" # For `dicecup doctor`.
 }
 
-# Ends when Chromium does, or when the daemon has gone `patience_s` without the page.
+# Returns when the daemon has gone `patience_s` without the page.
 browse() {
     local missing_s=0 browser
     rm -rf "$run/dicecup-kiosk/profile"
@@ -41,7 +42,10 @@ browse() {
         --password-store=basic --disable-background-networking --disable-component-update \
         --user-data-dir="$run/dicecup-kiosk/profile" "http://127.0.0.1:$port/" &
     browser=$!
-    while ((missing_s < patience_s)) && sleep $POLL_S && kill -0 $browser 2>/dev/null; do
+    while ((missing_s < patience_s)); do
+        sleep $POLL_S
+        # cage waits for this script when it is stopped. After a crash, systemd starts both again.
+        kill -0 $browser 2>/dev/null || exit 1
         # With no daemon there is nothing to load, and a page that has loaded says so by itself.
         case $(page_is_showing) in
         true) missing_s=0 patience_s=$FIRST_PATIENCE_S ;;
@@ -56,7 +60,6 @@ if [[ ${1:-} != inside-cage ]]; then start_cage; fi
 rotate
 patience_s=$FIRST_PATIENCE_S
 while true; do
-    until page_is_showing >/dev/null; do sleep 1; done
     browse
     echo "The page is not showing, so it is opened again." >&2
     # A browser that is only slow gets longer each time.

@@ -10,7 +10,7 @@ put() {
 
 # The last row is what this checkout's installer adds, which in the guest has no network.
 apt-get install -qq --no-install-recommends linux-image-amd64 systemd-sysv systemd-timesyncd kmod python3-numpy \
-    python3-evdev \
+    procps python3-evdev \
     curl openssh-client python3-pip wlr-randr
 apt-get clean
 

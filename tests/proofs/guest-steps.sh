@@ -182,4 +182,10 @@ ONCE
     sleep 5
 }
 
+step_kiosk_stops() {
+    systemctl stop dicecup-kiosk
+    systemctl show -p Result dicecup-kiosk | grep -v timeout
+    within 20 bash -c "! pgrep -u dicecup-kiosk 'kiosk|cage|chromium'"
+}
+
 "step_$1"

@@ -11,7 +11,7 @@ import numpy as np
 
 BEFORE_THE_CUT = ("game", "installer", "roll_back", "installer", "stick", "speaker", "clock", "refused")
 BEFORE_THE_CUT += ("from_stick", "broken", "up_to_the_cut")
-AFTER_THE_CUT = ("after_the_cut", "kiosk")
+AFTER_THE_CUT = ("after_the_cut", "kiosk", "kiosk_stops")
 
 
 class Guest:

@@ -20,7 +20,7 @@ dicecup settings set sound.volume 37
 step "second install"
 "${installer[@]}"
 [[ $(dicecup settings get sound.volume) == 37 ]]
-[[ $(find /opt/dicecup -mindepth 1 -maxdepth 1 -type d | wc -l) == 1 ]]
+[[ $(readlink /opt/dicecup/current) == /opt/dicecup/slot-2 ]]
 systemctl is-enabled dicecup dicecup-kiosk
 systemd-analyze verify --recursive-errors=no /etc/systemd/system/dicecup*.service
 /opt/dicecup/current/bin/python -I -c 'import sys, numpy; print(sys.version, numpy.__version__, numpy.__file__)'
@@ -64,8 +64,15 @@ grep 'GET / ' /tmp/visits-1
 if grep GET /tmp/visits-2; then false; fi
 
 step "a failed upgrade leaves the old version working"
+units() { md5sum /etc/systemd/system/dicecup*.service /usr/local/bin/dicecup /etc/udev/rules.d/*; }
+echo '# As an older version had it.' >>/etc/systemd/system/dicecup.service
+before=$(units)
 if PIP_NO_INDEX=1 "${installer[@]}" >/dev/null 2>&1; then false; fi
-[[ $(dicecup settings get sound.volume) == 38 ]]
+[[ $(dicecup settings get sound.volume) == 38 && $(units) == "$before" ]]
+
+step "a roll-back restores the settings from before the second install"
+su - tech -c 'dicecup upgrade roll-back'
+[[ $(dicecup settings get sound.volume) == 37 ]]
 
 step "uninstalling keeps the history"
 "${installer[@]}" --uninstall

@@ -18,7 +18,7 @@ def browsing(shell, answers):
     shell.write("run/dicecup-kiosk.conf", "8431 0 HDMI-A-1\n")
     shell.write("answers", "\n".join(answers) + "\n")
     # The browser has started by the first wait after it, as a real wait would see to.
-    shell.program("chromium", "echo $$ >browser; echo >started; exec tail --pid=$PPID -f /dev/null")
+    shell.program("chromium", "echo $$ >browser; echo >started; exec tail -f /dev/null")
     shell.program("rm", "mkfifo started")
     shell.program(
         "sleep", "if [[ -p started ]]; then read -r <started; /bin/rm started; fi; echo $PPID >kiosk"
@@ -29,13 +29,14 @@ def browsing(shell, answers):
         'if [[ -z $said ]]; then kill -KILL "$(<kiosk)" "$(<browser)"; fi\n'
         '[[ $said != - ]] && echo "$said"',
     )
-    shell.run("kiosk.sh", "inside-cage")
+    shell.program("cage", '[[ $1 == -h ]] || exec "${@: -2}"')
+    shell.run("kiosk.sh")
     calls = [call for call in shell.calls() if call.startswith(("curl", "chromium"))]
     return [at - before for before, at in enumerate(n for n, call in enumerate(calls) if call[1] == "h")]
 
 
 def test_a_page_that_failed_to_load_is_opened_again_with_more_patience_each_time(shell):
-    assert browsing(shell, ["-", "-", *["false"] * 23]) == [3, 3 + 6 + 1, 10 + 12 + 1]
+    assert browsing(shell, ["-", "-", *["false"] * 23]) == [3, 3 + 6, 9 + 12]
     assert f"--user-agent={USER_AGENT}" in shell.calls("chromium")[0]
     assert shell.calls("chromium")[0].endswith("http://127.0.0.1:8431/")
 
@@ -90,9 +91,11 @@ def test_either_cage_turns_the_picture_once(shell, usage, started, turned):
     shell.write("run/dicecup-kiosk.conf", "8420 270 DSI-2\n")
     shell.program("cage", f'if [[ $1 == -h ]]; then echo "{usage}"; else exec "${{@: -2}}"; fi')
     shell.program("wlr-randr")
-    shell.program("curl", "kill $PPID")
-    shell.run("kiosk.sh")
+    for program in ("curl", "chromium", "sleep"):
+        shell.program(program)
 
+    # It ends with the browser, or cage could never be stopped.
+    assert shell.run("kiosk.sh").returncode == 1
     assert shell.calls("cage -s")[0].startswith(started) and shell.calls("wlr-randr") == turned
     assert (shell.root / "run/dicecup-kiosk/rotation").read_text() == "270\n"
 
