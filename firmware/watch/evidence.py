@@ -10,7 +10,7 @@ from firmware.throw import Context, degrees_apart
 from firmware.watch.cover import Cover, cover_over
 from firmware.watch.cup import Cup
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import Mat
+from firmware.watch.mat import LOADING_S, Mat
 from firmware.watch.motion import Motion
 from firmware.watch.rolling import Roll, rested_since, trace_roll
 from firmware.watch.sensor import Sensor
@@ -60,6 +60,16 @@ class Evidence:
         """That cup had just stood on dice elsewhere."""
         return bool(self.cup and self.mat.cupped_s > self.cup.seen.t_s - DRAG_S)
 
+    @property
+    def in_open_cup(self) -> bool:
+        """They are inside a rim now, or that cup stood there before they were picked up elsewhere."""
+        cup, slam = self.cup, self.slam
+        if cup and not (self.dragged or self.never_left):
+            stood_s = slam.down_s if slam.cup and slam.cup.hides(cup.x, cup.y) else cup.seen.t_s
+            if stood_s - self.left_s < LOADING_S:
+                return True
+        return slam.surrounds(self.new, self.mat.empty)
+
     @cached_property
     def cover(self) -> Cover:
         return cover_over(self.new, min(self._rests_s), self.motion, self.slam.px_per_mm)
@@ -70,12 +80,13 @@ class Evidence:
 
     @property
     def never_left(self) -> bool:
-        """As many dice are missing from places that have not been seen bare."""
-        return len(self.mat.unseen(self.look)) >= len(self.new)
+        """They are the dice that are missing from places that have not been seen bare."""
+        unseen = faces_of(lying.die for lying in self.mat.unseen(self.look))
+        return faces_of(self.new) <= unseen or unseen.total() >= len(self.new) > len(self.mat.gone)
 
     @cached_property
     def left_s(self) -> float:
-        return self.mat.last_seen_s(self.look)
+        return self.mat.left_s(self.look, len(self.new))
 
     @property
     def away_s(self) -> float:
@@ -133,7 +144,18 @@ class Evidence:
         """With those that lay there, they are all the dice in play."""
         if self.context.farming:
             return len(self.look.dice) >= self.context.dice
-        return len(self.new) >= min(self.context.thrown_counts)
+        return len(self.new) >= max(self.context.thrown_counts)
+
+    @property
+    def one_short(self) -> bool:
+        """One more would make a throw. It may be under another, still in the cup, or on the floor."""
+        context = self.context
+        short = context.dice - len(self.look.dice) if context.farming else 1
+        return short == 1 and len(self.new) > 1 and len(self.new) + 1 in context.thrown_counts
+
+    @property
+    def at_rest(self) -> bool:
+        return 2 * sum(die in self.look.resting for die in self.new) >= len(self.new)
 
     @property
     def partly_covered(self) -> bool:

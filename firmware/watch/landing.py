@@ -111,7 +111,7 @@ class Landing:
             return bool(self.best.thrown)
         if self._context.farming:
             return len(self.best.dice) >= self._context.dice
-        return self._count_fits or len(self.best.thrown) > max(self._context.thrown_counts)
+        return len(self.best.thrown) >= max(self._context.thrown_counts)
 
     @property
     def _too_many(self) -> bool:
@@ -143,7 +143,8 @@ class Landing:
         best = self.best
         if self._plainly_foul:
             return ""
-        glanced = not self._all_here and self._grabbed_s - self.began_s < GLANCE_S
+        whole = self._all_here or (self._count_fits and not best.covered)
+        glanced = not whole and self._grabbed_s - self.began_s < GLANCE_S
         if glanced or (self._grabbed_s < math.inf and (best.covered or not best.look.at_rest)):
             return GRABBED
         if best.foul_die:

@@ -92,9 +92,11 @@ class Mat:
         """The faces that the dice showed which are no longer in their places."""
         return faces_of(lying.die for lying in self._gone + self.unseen(look))
 
-    def last_seen_s(self, look: Look) -> float:
-        """When any of the dice that are no longer in their places was last seen there."""
-        return max([self._gone_seen_s, *map(self._last_seen_s, self.unseen(look))])
+    def left_s(self, look: Look, count: int) -> float:
+        """When the last of that many dice was still seen in its old place."""
+        # If enough are known to be gone, any others that are out of sight are a farm under an arm.
+        unseen = self.unseen(look) if len(self._gone) < count else []
+        return max([self._gone_seen_s, *map(self._last_seen_s, unseen)])
 
     def _last_seen_s(self, lying: Lying) -> float:
         since = self._motion.between(lying.seen.t_s, math.inf)

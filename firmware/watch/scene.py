@@ -142,8 +142,7 @@ class Scene:
 
     def _look(self, frame: Frame) -> list[Call]:
         context, picture = self._context, frame.full()
-        expect = None if context.opening or not context.farming else context.dice
-        reading = self._reader.read(picture, expect=expect, off_mat_counts=context.off_mat_counts)
+        reading = self._reader.read(picture, expect=self._expected(), off_mat_counts=context.off_mat_counts)
         look = Look.of(reading, picture, self.motion)
         starting, self._looked_s = self._machine.state is State.STARTING, look.t_s
         self.motion.take_in(self._die_px / 2)
@@ -153,13 +152,20 @@ class Scene:
             self._landing.add(look)
         elif not starting:
             verdict = self._judge(look)
-        # Dice seen inside an upright cup are not on the mat.
-        if not self._slam.under_cup(look.dice):
-            self._mat.take(look, context.dice, handled=bool(verdict and verdict.kind == "handled"))
+        kind = verdict.kind if verdict else None
+        if kind != "in the cup" and not self._slam.under_cup(look.dice):
+            self._mat.take(look, context.dice, handled=kind == "handled")
         if starting:
             self._count(look, look.dice)
         self._advance(look.t_s)
         return calls
+
+    def _expected(self) -> int | None:
+        """How many dice the reader should find. None where any number may be right."""
+        context = self._context
+        from_cup = self._landing.verdict.kind == "thrown" if self._landing else self._slam.lifted
+        leftovers = not context.farming and max(context.thrown_counts) < context.dice
+        return None if leftovers or (context.opening and not from_cup) else context.dice
 
     def _judge(self, look: Look) -> Verdict | None:
         """Begins a landing, if the look shows new dice that were thrown."""

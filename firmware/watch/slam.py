@@ -1,7 +1,7 @@
 """Follows the cup from the moment it comes to rest on the mat until it has been lifted."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -18,19 +18,20 @@ HELD_S = 1.5
 RISING_S = 0.6
 LIFTED_S = 3.0
 SWING_S = 1.0  # From the end of the shake to the slam.
+REGRIP_S = 1.2  # A rim that is back in its place so soon was only hidden by a hand.
 RECALL_S = 0.5
 RECALL_FRAMES = 5
 
 
 class Slam:
-    """`cup` is the last round thing set down: it stands until `lifted_s`, and is forgotten soon after."""
+    """`cup` is the last round thing set down: it stands from `down_s` until `lifted_s`."""
 
     def __init__(self, motion: Motion, sensor: Sensor, px_per_mm: float) -> None:
         self._motion, self._sensor, self.px_per_mm = motion, sensor, px_per_mm
         self._first_glimpse = motion.now
         self._searched_s = -math.inf
         self.cup: Cup | None = None
-        self.lifted_s = math.inf
+        self.down_s, self.lifted_s = -math.inf, math.inf
         self.after_shake = False
 
     @property
@@ -65,6 +66,8 @@ class Slam:
         self._searched_s = now.t_s
         for cup in find_cups(now, box_of(arrived), self.px_per_mm):
             if around(arrived, cup.x, cup.y, cup.radius, CELL_PX).sum() * CELL_PX > 2 * cup.radius:
+                if not (self.cup and self.cup.hides(cup.x, cup.y) and now.t_s - self.lifted_s < REGRIP_S):
+                    self.down_s = now.t_s
                 self.cup, self.lifted_s = cup, math.inf
                 # A glass is as round as a cup, and stays: it must not be found again and again.
                 self._motion.take_in_at(cup.x, cup.y, 1.5 * cup.radius)
@@ -86,21 +89,28 @@ class Slam:
         )
 
     def cup_over(self, dice: list[Die], since_s: float) -> Cup | None:
-        """The cup that stood where most of these dice lie, and has been lifted."""
+        """The cup that stood where these dice lie, and has been lifted."""
         now = self._motion.now
+        best, most = None, 0
+        # The cup may have been dragged since it came to rest, so a better fit is looked for.
+        for cup in self._candidates(dice, since_s):
+            covered = sum(cup.covers(die.x, die.y) for die in dice)
+            if covered > most and cup.seen.t_s > since_s and not cup.stands_in(now):
+                best, most = cup, covered
+            if most == len(dice):
+                break
+        return best
 
-        def fits(cup: Cup) -> bool:
-            most = 2 * sum(cup.covers(die.x, die.y) for die in dice) >= min(len(dice), 2)
-            return most and cup.seen.t_s > since_s and not cup.stands_in(now)
-
-        if self.cup and fits(self.cup):
-            return self.cup
-        xs, ys, reach = [die.x for die in dice], [die.y for die in dice], 2 * dice[0].size
-        box = (min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+    def _candidates(self, dice: list[Die], since_s: float) -> Iterator[Cup]:
+        if self.cup:
+            yield self.cup
         for glimpse in self._frames_before(dice, since_s):
-            if cup := next(filter(fits, find_cups(glimpse, box, self.px_per_mm)), None):
-                return cup
-        return None
+            yield from find_cups(glimpse, _box_round(dice), self.px_per_mm)
+
+    def surrounds(self, dice: list[Die], empty: Glimpse) -> bool:
+        """Whether those dice are in view inside a rim that is no part of the `empty` mat."""
+        rims = find_cups(self._motion.now, _box_round(dice), self.px_per_mm)
+        return any(all(rim.hides(die.x, die.y) for die in dice) and not rim.stands_in(empty) for rim in rims)
 
     def _frames_before(self, dice: list[Die], since_s: float) -> list[Glimpse]:
         """A cup slammed and lifted in one movement never rests, but leaves a sharp frame or two."""
@@ -115,3 +125,8 @@ class Slam:
 
     def forget(self) -> None:
         self.cup, self.lifted_s = None, math.inf
+
+
+def _box_round(dice: list[Die]) -> tuple[float, float, float, float]:
+    xs, ys, reach = [die.x for die in dice], [die.y for die in dice], 2 * dice[0].size
+    return min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach

@@ -18,7 +18,7 @@ MOUTH_MM = 95  # Between two dice that one cup can cover, with room for a push f
 FEW = 2  # So few dice often land on the faces that they had.
 NO_CUP = "These dice were not seen to come from the cup."
 
-Kind = Literal["thrown", "tossed", "handled", "undecided"]
+Kind = Literal["thrown", "tossed", "handled", "in the cup", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,18 @@ def judge(seen: Evidence) -> Verdict:
         return Verdict("tossed", "one die rolled clear of the hand")
     if seen.only_hidden and not seen.shaken:
         return Verdict("handled", "they lie just as they did, and were only hidden")
+    if seen.in_open_cup:
+        return Verdict("in the cup", "they were dropped into it as it stood mouth up")
     if seen.cup:
         return _under_a_rim(seen, "tossed" if one_in_opening else "thrown")
+    if not seen.at_rest:
+        return Verdict("undecided", "they are still moving")
     if seen.never_left:
         return Verdict("handled", "they were moved, and never left the mat")
     if seen.away_s < (HASTY_S if seen.rolled or seen.shaken else SHAKEN_S):
         return Verdict("handled", f"they were back after {seen.away_s:.1f} s, too soon to have been shaken")
     if one_in_opening:
-        if seen.same_faces or not seen.look.at_rest:
+        if seen.same_faces:
             return Verdict("undecided", "one die was not seen to roll")
         return Verdict("tossed", "one die turned up with a new face", "This die was not seen to roll.")
     return _rolled(seen) if seen.rolled else _uncovered(seen)
@@ -73,7 +77,8 @@ def _rolled(seen: Evidence) -> Verdict:
 def _uncovered(seen: Evidence) -> Verdict:
     """They turned up where a hand had been, which may or may not have held a cup."""
     count, cover = len(seen.new), seen.cover
-    if not seen.complete and (count not in seen.context.thrown_counts or seen.partly_covered):
+    fits = count in seen.context.thrown_counts and not seen.partly_covered
+    if not (seen.complete or seen.one_short or fits):
         return Verdict("undecided", "they are too few for a throw")
     if seen.spread_mm > MOUTH_MM and not seen.shaken:
         return Verdict("handled", f"they were put down {seen.spread_mm:.0f} mm apart, wider than a cup")
@@ -82,6 +87,8 @@ def _uncovered(seen: Evidence) -> Verdict:
     slammed = cover.held_s >= HELD_S and cover.tumbled_s < TUMBLED_S
     if seen.same_faces and not (slammed and (seen.shaken or seen.knocked)):
         farm = faces_of(seen.new).total() == len(seen.context.farm) and not seen.complete
+        if not (seen.complete or fits):
+            return Verdict("undecided", "they are too few to tell by their faces")
         if seen.shaken or (slammed and not farm and (count <= FEW or not seen.complete)):
             return Verdict("thrown", "they show faces that were picked up, perhaps by chance", NO_CUP)
         return Verdict("handled", "they were put back with the same faces")
