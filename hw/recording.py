@@ -2,14 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
-
-import cv2
 
 from hw.columns import read_columns, seconds
 from hw.devices import Edge, Frame, Picture, RecordingError
 
+KEY_EVERY_FRAMES = 15
 LEVELS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 
 
@@ -39,24 +38,27 @@ class RecordedCamera:
 
 
 class VideoWriter:
-    def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
-        cv2.setLogLevel(0)
-        with path.open("wb") as file:
-            self._video = cv2.VideoWriter(_for_opencv(path, file), cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
-        if not self._video.isOpened():
-            raise RecordingError(f"{path} cannot be written. Check the folder and the free space.")
+    """Writes an MP4 in pieces of about a second, so that it plays even if it is never closed."""
+
+    def __init__(self, path: Path, size: tuple[int, int], fps: int) -> None:
+        import av
+
+        self._frame_of = av.VideoFrame.from_ndarray
+        pieces = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+        with ExitStack() as stack:
+            file = stack.enter_context(path.open("wb", buffering=0))
+            self._video = stack.enter_context(av.open(file, "w", "mp4", pieces))
+            # MPEG-4 at a fixed quality: H.264 would take more of a Pi than the referee does.
+            self._stream = self._video.add_stream("mpeg4", fps, {"qmin": "2", "qmax": "3"})
+            self._stream.width, self._stream.height = size
+            self._stream.gop_size = KEY_EVERY_FRAMES
+            stack.callback(lambda: self._video.mux(self._stream.encode(None)))
+            self.close = stack.pop_all().close
 
     def write(self, picture: Picture) -> None:
-        self._video.write(picture)
-
-    def close(self) -> None:
-        self._video.release()
-
-
-def _for_opencv(path: Path, opened: BinaryIO) -> str:
-    """Absolute, so that FFmpeg takes no name for an address. OpenCV crashes on one that is not Unicode."""
-    name = str(path.absolute())
-    return name if name.encode(errors="replace").decode() == name else f"/dev/fd/{opened.fileno()}"
+        """A BGR picture, or a grey one."""
+        frame = self._frame_of(picture, "bgr24" if picture.ndim == 3 else "gray")
+        self._video.mux(self._stream.encode(frame))
 
 
 class RecordedSensor:

@@ -1,9 +1,13 @@
 """`dicecup run`."""
 
 import logging
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from firmware.cli.recordings import First, GameName, Players, RigFolder, start_if_given
+from firmware.errors import BadInputError
 
 app = typer.Typer()
 
@@ -13,12 +17,34 @@ def run(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="The display's port, in place of the settings'.")
     ] = None,
+    video: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Watch this video or recording, not the camera. Nothing is kept."),
+    ] = None,
+    rig: RigFolder = None,
+    players: Players = None,
+    first: First = None,
+    game: GameName = None,
 ) -> None:
-    """Referee the real table, and serve its display."""
+    """Referee the real table, or a video of one, and serve its display."""
     from firmware.daemon import running
     from firmware.home import Home
+    from firmware.replay import Recording
+    from firmware.replay.clips import keeping_clips
+    from firmware.replay.live import playing
 
     logging.basicConfig(level=logging.INFO, format="%(levelname)s: %(message)s")
-    with running(Home.find(), port=port) as daemon:
-        print(f"The display is at {daemon.url}", flush=True)
-        daemon.wait()
+    if video:
+        recording = Recording.open(video)
+        start = start_if_given(players, first, game, recording.start)
+        with playing(Home.find(), recording, recording.rig(rig), port, start) as (daemon, _):
+            print(f"The display is at {daemon.url}", flush=True)
+            daemon.wait()
+    elif (rig, players, first, game) != (None,) * 4:
+        raise BadInputError(
+            "--rig, --players, --first and --game go with --video. Give it, or leave them out."
+        )
+    else:
+        with running(Home.find(), port=port) as daemon, keeping_clips(daemon.engine):
+            print(f"The display is at {daemon.url}", flush=True)
+            daemon.wait()

@@ -10,6 +10,8 @@ import typer
 from firmware.cli.output import CHECK_FAILED, JsonFlag, complain, print_json
 from firmware.errors import BadInputError
 from rules.dice import write_dice
+from rules.errors import RulesError
+from rules.games import game_named
 from rules.names import name_key
 
 if TYPE_CHECKING:
@@ -17,8 +19,15 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+DEMO_PLAYERS = "Ann,Bo,Cy"
+BAR_DICE = "bar-dice"
+
 Players = Annotated[str | None, typer.Option(metavar="A,B", help="The players' names, clockwise.")]
 First = Annotated[str | None, typer.Option(metavar="A", help="Who starts. Without it they toss for it.")]
+GameName = Annotated[
+    str | None, typer.Option("--game", metavar="G", help="bar-dice (the default), ship, threes or 7-14-21.")
+]
+RigFolder = Annotated[Path | None, typer.Option(help="The calibration, if not the recording's own.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The display's port; 0 is any free one.")]
 
 
@@ -29,6 +38,7 @@ def demo(
         bool, typer.Option("--auto", help="Play one game at full speed, print it and exit.")
     ] = False,
     players: Players = None,
+    game: GameName = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The same seed throws the same dice.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the display in a browser.")] = True,
     as_json: JsonFlag = False,
@@ -37,9 +47,9 @@ def demo(
     from firmware.sim.demo import play_by_itself, playable
 
     if auto:
-        _print(play_by_itself(_start(players or "Ann,Bo,Cy"), seed, port), as_json=as_json)
+        _print(play_by_itself(_start(players or DEMO_PLAYERS, None, game), seed, port), as_json=as_json)
         return
-    with playable(port, seed, _start_if_given(players)) as daemon:
+    with playable(port, seed, start_if_given(players or (game and DEMO_PLAYERS), None, game)) as daemon:
         if as_json:
             print_json({"event": "serving", "url": daemon.url})
         else:
@@ -52,26 +62,27 @@ def demo(
 @app.command()
 def replay(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds video.mp4, and perhaps sensor.csv.")],
-    rig: Annotated[Path | None, typer.Option(help="The calibration, if not the recording's own.")] = None,
+    rig: RigFolder = None,
     players: Players = None,
     first: First = None,
+    game: GameName = None,
     sensor: Annotated[bool, typer.Option(help="Listen to sensor.csv as well as watching.")] = True,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say why each thing was or was not a throw.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Referee a recording, as fast as it can be read."""
+    """Referee a recording, as fast as it can be read. With no players, the toss says how many."""
     from firmware import replay as recordings
-    from firmware.replay.folder import RIG
-    from vision import Reader, Rig, VisionError
+    from vision import Reader
 
     recording = recordings.Recording.open(folder)
-    if rig is None and not (folder / RIG).is_dir():
+    calibration = recording.rig(rig)
+    if calibration is None:
         raise BadInputError(f"{folder} has no calibration of its own. Give --rig.")
-    try:
-        reader = Reader(Rig.load(rig or folder / RIG))
-    except VisionError as error:
-        raise BadInputError(error) from error
-    start = _start_if_given(players, first)
-    _print(recordings.replay(recording, reader, start, use_sensor=sensor), as_json=as_json)
+    start = start_if_given(players, first, game, recording.start)
+    lines = recordings.replay(recording, Reader(calibration), start, use_sensor=sensor, explain=explain)
+    _print(lines, as_json=as_json)
 
 
 @app.command()
@@ -79,13 +90,14 @@ def record(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
     players: Players = None,
     first: First = None,
+    game: GameName = None,
     port: Port = None,
 ) -> None:
     """Referee the real table until Ctrl-C, and keep what the camera, the sensor and people did."""
     from firmware.home import Home
-    from firmware.replay.session import recording
+    from firmware.replay.live import recording
 
-    start = _start_if_given(players, first)
+    start = start_if_given(players, first, game)
     with recording(Home.find(), folder, port, start) as (daemon, recorder):
         print(f"Recording. The display is at {daemon.url}. Ctrl-C ends the recording.", flush=True)
         daemon.wait()
@@ -95,13 +107,32 @@ def record(
         raise typer.Exit(CHECK_FAILED)
 
 
-def _start_if_given(players: str | None, first: str | None = None) -> "Start | None":
-    if players is None and first is not None:
+def start_if_given(
+    players: str | None, first: str | None, game: str | None, recorded: "Start | None" = None
+) -> "Start | None":
+    """What the flags leave out is as `recorded`."""
+    from msgspec import structs
+
+    game = _game(game) if game is not None else recorded.game if recorded else None
+    if players is not None:
+        return _start(players, first, game)
+    if first is not None:
         raise BadInputError("--first needs --players. Give both, or neither.")
-    return None if players is None else _start(players, first)
+    if recorded:
+        return None if game == recorded.game else structs.replace(recorded, game=game)
+    if game not in (None, BAR_DICE):
+        raise BadInputError(f"--game {game} needs --players: a game that begins by itself is bar dice.")
+    return None
 
 
-def _start(players: str, first: str | None = None) -> "Start":
+def _game(text: str) -> str:
+    try:
+        return game_named(text)
+    except RulesError as error:
+        raise BadInputError(f"--game: {error}") from None
+
+
+def _start(players: str, first: str | None, game: str | None) -> "Start":
     """A name with a comma in it goes in double quotes."""
     from firmware.table.commands import Start
 
@@ -110,12 +141,13 @@ def _start(players: str, first: str | None = None) -> "Start":
         for name in next(csv.reader([players.replace("\n", " ")], skipinitialspace=True), ())
         if name.strip()
     )
+    game = None if game is None else _game(game)
     if first is None:
-        return Start(names)
+        return Start(names, game=game)
     keys = [name_key(name) for name in names]
     if name_key(first.strip()) not in keys:
         raise BadInputError(f"--first {first}: that is not one of --players {players}.")
-    return Start(names, keys.index(name_key(first.strip())) + 1)
+    return Start(names, keys.index(name_key(first.strip())) + 1, game=game)
 
 
 def _print(lines: Iterable[Mapping[str, Any]], *, as_json: bool) -> None:
@@ -124,6 +156,8 @@ def _print(lines: Iterable[Mapping[str, Any]], *, as_json: bool) -> None:
             print_json(line)
         elif line["event"] == "result":
             print(f"{line['loser']} loses." if line.get("loser") else "The game was not finished.")
+        elif line["event"] == "explain":
+            print(f"{line['t']:7.2f}    {line['text']}")
         else:
             kept = f"kept {write_dice(line['kept'])}, " if line["kept"] else ""
             foul = f" ({line['foul']})" if line["foul"] else ""
@@ -132,6 +166,8 @@ def _print(lines: Iterable[Mapping[str, Any]], *, as_json: bool) -> None:
                 f"{line['t']:7.2f}  {who}: {kept}threw {write_dice(line['thrown'])}{foul}. {line['reason']}",
                 flush=True,
             )
+            for tap in line.get("taps", ()):
+                print(f"{'':9}An onlooker taps: {tap['type'].replace('_', ' ')}.")
 
 
 def _open_browser(url: str) -> None:

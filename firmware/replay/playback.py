@@ -5,19 +5,19 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec import structs
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.replay.folder import SENSOR, VIDEO, Recording, Tap
+from firmware.replay.folder import Recording, Tap
 from firmware.table.commands import RefusedError, Start
 from firmware.table.snapshot import Shown
-from hw.devices import Edge, Frame, Press, RecordingError
-from hw.recording import RecordedCamera, RecordedSensor
+from hw.devices import Edge, Frame, Press
 from vision import Reader, VisionError
 
-Line = dict[str, object]
+Line = dict[str, Any]
 
 RUN_OUT_S = 30.0  # Longer than any throw waits.
 MOST_ANSWERS = 20
@@ -50,6 +50,7 @@ class Referee:
             {
                 "event": "throw",
                 "t": round(self._frame_s, 6),
+                "id": shown.id,
                 "player": shown.player,
                 "kept": sorted(die.face for die in shown.kept),
                 "thrown": sorted(die.face for die in shown.thrown),
@@ -63,10 +64,14 @@ class Referee:
     def _guess(self) -> None:
         for _ in range(MOST_ANSWERS):
             question = self.engine.snapshot.question
-            if not question or not question.choices:
+            # Nobody is there to tap dice in.
+            guess = (
+                next((choice for choice in question.choices if not choice.dice), None) if question else None
+            )
+            if guess is None:
                 return
             with suppress(RefusedError):
-                self.engine.apply(question.choices[0].command)
+                self.engine.apply(guess.command)
 
 
 def replay(
@@ -75,37 +80,50 @@ def replay(
     start: Start | None,
     *,
     use_sensor: bool = True,
+    explain: bool = False,
 ) -> Iterator[Line]:
-    """`start` seats the players, in place of those whom the recording seats first."""
-    video, edges = recording.folder / VIDEO, recording.folder / SENSOR
-    taps = deque(_seated(recording, start))
+    """`start` seats the players, in place of those whom the recording seats first.
+
+    With no players either way, the toss begins the game. `explain` adds a line for each thing that the
+    watcher decides.
+    """
+    taps, sensor = deque(seated(recording, start)), recording.sensor() if use_sensor else None
+    reasons: deque[Line] = deque()
+
+    def note(t_s: float, text: str) -> None:
+        reasons.append({"event": "explain", "t": round(t_s, 6), "text": text})
+
+    def explained(lines: list[Line]) -> Iterator[Line]:
+        while reasons:
+            yield reasons.popleft()
+        yield from lines
+
+    if explain and recording.label.note:
+        note(0, recording.label.note)
     try:
-        sensor = RecordedSensor(edges) if use_sensor and edges.exists() else None
         with (
-            closing(RecordedCamera(video, recording.times_s)) as camera,
-            Engine(None, reader, recording.house) as engine,
+            closing(recording.frames()) as frames,
+            Engine(None, reader, explain=note if explain else None) as engine,
         ):
+            engine.settings_file.update(recording.settings())
             referee = Referee(engine, guessing=recording.taps is None)
-            while frame := camera.capture():
+            for frame in frames:
                 presses = yield from _tap(referee, taps, frame.t_s)
-                yield from referee.see(frame, sensor.edges(frame.t_s) if sensor else (), presses)
+                yield from explained(referee.see(frame, sensor.edges(frame.t_s) if sensor else (), presses))
             yield from _tap(referee, taps, math.inf)
-            yield from referee.finish()
-    except RecordingError as error:
-        raise BadInputError(error) from error
+            yield from explained(referee.finish())
     except VisionError as error:
-        raise BadInputError(f"{video}: {error}") from error
+        raise BadInputError(f"{recording.video}: {error}") from error
 
 
-def _seated(recording: Recording, start: Start | None) -> list[Tap]:
+def seated(recording: Recording, start: Start | None) -> list[Tap]:
+    """What people did, with `start` in place of their first. Raises `RefusedError` if it is no good."""
     taps = list(recording.taps or ())
-    first = next((n for n, tap in enumerate(taps) if isinstance(tap.command, Start)), None)
-    if start is None and first is None:
-        raise BadInputError(f"{recording.folder} does not say who played. Give --players, such as Ann,Bo.")
     if start is None:
         return taps
     with Engine(None) as trial:
         trial.apply(start)
+    first = next((n for n, tap in enumerate(taps) if isinstance(tap.command, Start)), None)
     if first is None:
         return [Tap(-math.inf, start), *taps]
     taps[first] = structs.replace(taps[first], command=start)

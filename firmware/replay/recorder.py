@@ -8,24 +8,28 @@ from threading import Lock
 from typing import Self
 
 import msgspec
+from msgspec import structs
 
 from firmware.engine import Step
 from firmware.errors import BadInputError
-from firmware.replay.folder import COMMANDS, FORMAT, FRAMES, LABEL, RIG, SENSOR, VIDEO, Label, Tap
-from hw.devices import DeviceError, Frame, RecordingError
+from firmware.replay.folder import COMMANDS, FRAMES, RIG, SENSOR, VIDEO, Label, Tap
+from hw.devices import DeviceError, Frame
 from hw.recording import VideoWriter
-from rules import House
 from vision import Rig
 
 PLAYER_FPS = 30  # Only for watching it in a video player: a replay goes by each frame's own time.
+LINE_BY_LINE = 1
 SPARE_BYTES = 100_000_000  # Left free, so that the video can be closed and the table can still save.
 
 
 class Recorder:
-    """Give `write` to `Engine.listening`. If writing fails, it stops, and `failure` says why."""
+    """Give `write` to `Engine.listening`. If writing fails, it stops, and `failure` says why.
 
-    def __init__(self, folder: Path, rig: Rig, house: House) -> None:
-        self._folder = folder
+    Each line and each second of video goes to the system at once, so that `kill -9` loses no more.
+    """
+
+    def __init__(self, folder: Path, rig: Rig, label: Label) -> None:
+        self._folder, self._label = folder, label
         self._start_s: float | None = None
         self._encoding: Future[None] | None = None
         self._lock = Lock()
@@ -36,17 +40,19 @@ class Recorder:
             folder.mkdir(parents=True, exist_ok=True)
             if any(folder.iterdir()):
                 raise BadInputError(f"{folder} is not empty. Record into a new folder.")
-            (folder / LABEL).write_bytes(msgspec.json.encode(Label(FORMAT, str(house))) + b"\n")
+            structs.replace(label, unfinished=True).save(folder)
             rig.save(folder / RIG)
             with ExitStack() as stack:
                 self._sensor, self._times, self._taps = (
-                    stack.enter_context((folder / name).open("w", encoding="utf-8", newline="\n"))
+                    stack.enter_context(
+                        (folder / name).open("w", LINE_BY_LINE, encoding="utf-8", newline="\n")
+                    )
                     for name in (SENSOR, FRAMES, COMMANDS)
                 )
                 self._video = stack.enter_context(closing(VideoWriter(folder / VIDEO, rig.size, PLAYER_FPS)))
                 self._encoder = stack.enter_context(ThreadPoolExecutor(1))
                 self._closing = stack.pop_all()
-        except (OSError, RecordingError) as error:
+        except OSError as error:
             raise BadInputError(f"{folder} cannot be written ({error}). Choose another folder.") from error
         print("t_s,level", file=self._sensor)
         print("t_s", file=self._times)
@@ -57,7 +63,12 @@ class Recorder:
     def __exit__(self, *_error: object) -> None:
         with self._lock:
             self._open = False
-            self._closing.close()
+            try:
+                self._closing.close()
+                if not self.failure:
+                    self._label.save(self._folder)
+            except OSError as error:
+                self.failure = self.failure or f"{error.strerror}."
 
     def write(self, step: Step) -> None:
         with self._lock:
@@ -91,6 +102,6 @@ class Recorder:
         # Waiting here slows the engine to the encoder's pace, so that it sees no frame that is not kept.
         if self._encoding:
             self._encoding.result()
-        self._encoding = self._encoder.submit(self._video.write, picture)
         print(t_s, file=self._times)
+        self._encoding = self._encoder.submit(self._video.write, picture)
         self.frames += 1

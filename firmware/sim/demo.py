@@ -5,7 +5,10 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
+
+import msgspec
 
 from firmware.daemon.daemon import Daemon, running
 from firmware.engine import Engine
@@ -13,8 +16,9 @@ from firmware.home import Home
 from firmware.replay import Line, Referee
 from firmware.sim import routes
 from firmware.sim.bar import Bar
-from firmware.sim.game import Game
 from firmware.sim.live import LiveBar
+from firmware.sim.onlooker import Onlooker
+from firmware.sim.players import Players
 from firmware.table.commands import Start
 from firmware.web import serving
 from hw.devices import Devices
@@ -47,19 +51,39 @@ def _set_up(engine: Engine, bar: LiveBar) -> None:
 
 
 def play_by_itself(start: Start, seed: int | None, port: int | None = None) -> Iterator[Line]:
-    """One game at full speed, with its display served meanwhile if a port is given."""
+    """One game at full speed, with its display served meanwhile if a port is given.
+
+    Each line is the call as it was first made. Its `taps` are an onlooker's answer or correction.
+    """
     seed = _or_chance(seed)
-    bar = Bar(seed, TAVERN)
+    bar = Bar(seed, TAVERN, "mat")
     with (
         Engine(None, Reader(bar.rig())) as engine,
         nullcontext() if port is None else serving(engine, port),
     ):
         engine.apply(start)
-        referee = Referee(engine)
-        for _ in Game(bar, [seat.name for seat in engine.snapshot.seats], seed).shakes():
-            for frame, edges in bar.play():
-                yield from referee.see(frame, edges)
-        yield from referee.finish()
+        names = [seat.name for seat in engine.snapshot.seats]
+        onlooker = Onlooker(engine)
+        for call in calls_of(Players(bar, names, seed, game=start.game), bar, onlooker, engine):
+            before = len(onlooker.taps)
+            onlooker.put_right()
+            yield call | {"taps": msgspec.to_builtins(onlooker.taps[before:])}
+        onlooker.end_game()
+        yield {"event": "result", **engine.finish()}
+
+
+def calls_of(
+    players: Players, bar: Bar, onlooker: Onlooker, engine: Engine, fps: float = 15, dropped: float = 0.0
+) -> Iterator[Line]:
+    """Films a whole game for the engine. The onlooker is told each throw and call, and taps nothing here."""
+    referee = Referee(engine, guessing=False)
+    for shake in chain(players.shakes(), [None]):
+        if shake:
+            onlooker.see(shake)
+        for frame, edges in bar.play(fps, dropped):
+            for call in referee.see(frame, edges):
+                onlooker.hear(call)
+                yield call
 
 
 def _or_chance(seed: int | None) -> int:

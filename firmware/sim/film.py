@@ -1,16 +1,19 @@
 """The simulated camera's pictures. The small stream is composed small; a full one only when asked for."""
 
+import math
 from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
 from firmware.sim.scatter import DIE_MM
-from firmware.sim.tableau import Prop, Tableau
+from firmware.sim.tableau import Prop, Tableau, place_of
 from hw.devices import SMALL_WIDTH_PX, Frame, Picture, small_size
 from vision.synth.stage import Pose, Stage
 
 FLAT_PROPS = ("napkin",)
+SPRITES = {"open_cup": "cup", "other_hand": "hand"}
+IN_CUP_MM = 36
 PREVIEW_SIZE = (640, 480)
 NOISE = 1.2  # Grey levels, in the small stream.
 
@@ -44,13 +47,19 @@ class Film:
         return _exposed(self._compose(tableau, self._preview_stage), tableau, 1)
 
     def _compose(self, tableau: Tableau, stage: Stage) -> Picture:
-        resting = tuple(pose for number, pose in tableau.dice.items() if number not in tableau.moving)
+        cup = tableau.props.get("open_cup")
+        in_cup = [
+            p for p in tableau.dice.values() if cup and math.dist(place_of(p), place_of(cup)) < IN_CUP_MM
+        ]
+        resting = tuple(p for n, p in tableau.dice.items() if n not in tableau.moving and p not in in_cup)
         flat = tuple((kind, prop) for kind, prop in tableau.props.items() if kind in FLAT_PROPS)
         picture = self._lying(resting, flat, stage).copy()
-        stage.draw_dice(picture, [pose for pose in tableau.dice.values() if pose not in resting])
+        stage.draw_dice(picture, [pose for pose in tableau.dice.values() if pose not in (*resting, *in_cup)])
         for kind, prop in tableau.props.items():
             if kind not in FLAT_PROPS:
-                stage.draw_prop(picture, kind, prop.x_mm, prop.y_mm, prop.turn_deg)
+                stage.draw_prop(picture, SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
+            if kind == "open_cup":
+                stage.draw_dice(picture, in_cup)
         return picture
 
     def _draw_lying(

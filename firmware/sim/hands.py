@@ -1,7 +1,7 @@
 """The movements that every act is made of: reach, slide, pick up, slam, lift."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from random import Random
 
@@ -11,6 +11,7 @@ from firmware.sim.tableau import Point, Prop, along, place_of
 from vision.synth.stage import Pose
 
 OUT_OF_VIEW_MM = 480
+VIEW_MM = (400, 330)  # A palm beyond this shows no fingertip.
 BESIDE_MM = 58  # From the middle of a cup or a glass to the palm that holds it.
 HANDFUL_MM = 45
 
@@ -41,8 +42,16 @@ class Hands:
     def roll_faces(self, count: int) -> tuple[int, ...]:
         return tuple(self.rng.randint(1, 6) for _ in range(count))
 
-    def change_seat(self) -> None:
-        self.seat_deg = self.rng.choice((90, 270)) + self.rng.uniform(-25, 25)
+    def come_from(self, side_deg: float) -> None:
+        """`side_deg` is clockwise from the top of the picture. Nobody stands just so every time."""
+        self.seat_deg = side_deg - 90 + self.rng.uniform(-12, 12)
+
+    def out_of_view(self, place: Point) -> Point:
+        """Where the hand goes when it is drawn back from a place."""
+        x, y = along(place, self.seat_deg, OUT_OF_VIEW_MM)
+        while abs(x) < VIEW_MM[0] and abs(y) < VIEW_MM[1]:
+            x, y = along((x, y), self.seat_deg, 20)
+        return x, y
 
     def clear_spot(self, span_mm: Point = (110, 60), room_mm: float = 100) -> Point:
         taken = [*map(place_of, self.dice.values()), *map(place_of, self.props.values())]
@@ -52,14 +61,14 @@ class Hands:
         """Comes into view if need be. A prop is held from the side, or with the palm `over` it."""
         if "hand" not in self.props:
             self._held, self._grip_mm = holding, BESIDE_MM if holding and not over else 0
-            self.script.then(0, props=self._placed(along(to, self.seat_deg, OUT_OF_VIEW_MM)))
+            self.script.then(0, props=self._placed(self.out_of_view(to)))
         self.script.then(self.about(seconds), props=self._placed(to))
 
     def withdraw(self, seconds: float = 0.3) -> None:
         if "hand" not in self.props:
             return
         here = place_of(self.props[self._held or "hand"])
-        self.reach(along(here, self.seat_deg, OUT_OF_VIEW_MM), seconds)
+        self.reach(self.out_of_view(here), seconds)
         self.script.then(0, props={k: p for k, p in self.props.items() if k not in ("hand", self._held)})
         self._held, self._grip_mm = None, 0
 
@@ -94,18 +103,18 @@ class Hands:
         self.script.then(0, dice=self.dice | added)
         return list(added)
 
-    def roll(self, number: int, to: Pose, seconds: float, hand_to: Point) -> None:
-        """The die tumbles to its place while the hand moves off."""
+    def roll(self, to: Mapping[int, Pose], seconds: float, hand_to: Point) -> None:
+        """Those dice tumble to their places while the hand moves off."""
         self.script.then(
-            seconds, dice=self.dice | {number: to}, rolling=frozenset({number}), props=self._placed(hand_to)
+            seconds, dice={**self.dice, **to}, rolling=frozenset(to), props=self._placed(hand_to)
         )
 
-    def shake(self) -> None:
-        """Out of view: the dice go into the cup, and it is shaken."""
-        self.script.rattle(0.08, 4)
+    def shake(self, *, in_cup: bool = True) -> None:
+        """Out of view: the dice go into the cup or the fist, and are shaken."""
+        self.script.rattle(0.08, 4 * in_cup)
         self.wait(0.25)
         seconds = self.about(0.7)
-        self.script.rattle(seconds, round(35 * seconds))
+        self.script.rattle(seconds, round(35 * seconds) * in_cup)
         self.script.then(seconds)
 
     def set_cup_down(self, at: Point, pulses: int, over: bool = False) -> None:
@@ -116,4 +125,4 @@ class Hands:
         props = {kind: prop for kind, prop in self.props.items() if kind not in ("hand", self._held)}
         hand = {"hand": Prop(*along(at, self.seat_deg, self._grip_mm), self.seat_deg)}
         held = {self._held: Prop(*at)} if self._held else {}
-        return props | (hand | held if self._grip_mm else held | hand)
+        return props | (hand | held if self._grip_mm and self._held != "open_cup" else held | hand)

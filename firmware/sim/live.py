@@ -10,6 +10,7 @@ import cv2
 from firmware.errors import BadInputError
 from firmware.sim.bar import Bar, Wish
 from firmware.sim.nuisances import NUISANCES
+from firmware.sim.throws import Style
 from firmware.throw import Foul
 from hw.devices import Edge, Frame
 from vision import Rig
@@ -54,6 +55,7 @@ class LiveBar:
                 "busy": self._script_s < script.end_s,
                 "dice": sorted(pose.face for pose in self._tableau.dice.values()),
                 "fouls": [*get_args(Foul), "grabbed"],
+                "styles": get_args(Style),
                 "nuisances": list(NUISANCES),
             }
 

@@ -1,11 +1,12 @@
 """Acts out what goes on at a bar and is never a throw."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+from firmware.sim.farming import clear
 from firmware.sim.hands import Hands
 from firmware.sim.scatter import middle_of, scatter
-from firmware.sim.tableau import Point, along, place_of
-from firmware.sim.throws import clear
+from firmware.sim.tableau import Point, Prop, along, place_of
 
 
 def _cluster(hands: Hands) -> tuple[list[int], Point]:
@@ -43,6 +44,42 @@ def _sweep(hands: Hands) -> None:
     if near := _cluster(hands)[0]:
         hands.slide(near, hands.clear_spot(room_mm=80))
         hands.withdraw()
+
+
+def _line_up(hands: Hands) -> None:
+    """The dice are slid into a row, one by one, to be counted."""
+    near, (x, y) = _cluster(hands)[0], hands.clear_spot((90, 90), 110)
+    for place, number in enumerate(sorted(near, key=lambda number: hands.dice[number].face)):
+        hands.slide([number], (x + 25 * (place - 2), y), 0.25)
+    hands.withdraw()
+
+
+def _hand_over(hands: Hands) -> None:
+    """The dice are scooped up and dropped in front of the next player, showing other faces."""
+    count = len(hands.dice)
+    hands.pick_up(list(hands.dice))
+    if hands.rng.random() < 0.5:
+        hands.withdraw(0.25)
+    spot = hands.clear_spot((140, 100))
+    hands.reach(spot)
+    rests = scatter(hands.rng, hands.roll_faces(count), spot)
+    falling = [replace(p, x_mm=(p.x_mm + spot[0]) / 2, y_mm=(p.y_mm + spot[1]) / 2) for p in rests]
+    hands.script.rattle(0.05, 2, felt_by_mat=True)
+    hands.roll(dict(zip(hands.put(falling), rests, strict=True)), 0.2, along(spot, hands.seat_deg, 220))
+    hands.withdraw(0.2)
+
+
+def _leaning(hands: Hands) -> None:
+    """A bystander rests a hand at the edge of the view, or takes it away again."""
+    others = {kind: prop for kind, prop in hands.props.items() if kind != "other_hand"}
+    if (hand := hands.props.get("other_hand")) is None:
+        side = hands.rng.choice((-1, 1))
+        hand = Prop(345 * side, hands.rng.choice((-190, 190)), 90 - 90 * side)
+        hands.script.then(0, props=others | {"other_hand": replace(hand, x_mm=450 * side)})
+        hands.script.then(0.4, props=others | {"other_hand": hand})
+    else:
+        hands.script.then(0.4, props=others | {"other_hand": replace(hand, x_mm=1.3 * hand.x_mm)})
+        hands.script.then(0, props=others)
 
 
 def _glass(hands: Hands) -> None:
@@ -119,6 +156,8 @@ NUISANCES: dict[str, Callable[[Hands], None]] = {
     "resting_hand": _resting_hand,
     "nudge": _nudge,
     "sweep": _sweep,
+    "line_up": _line_up,
+    "leaning": _leaning,
     "glass": _glass,
     "napkin": _napkin,
     "bump": _bump,
@@ -127,4 +166,7 @@ NUISANCES: dict[str, Callable[[Hands], None]] = {
     "dimmer": _dimmer,
     "television": _television,
     "fiddling": _fiddling,
+    "hand_over": _hand_over,
 }
+# These turn dice over, which nobody does in the middle of a turn.
+TURNING_DICE = ("fiddling", "hand_over")

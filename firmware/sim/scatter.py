@@ -12,15 +12,20 @@ DIE_MM = 16.0
 UNDER_CUP_MM = 26
 
 
-def scatter(rng: Random, faces: Sequence[int], centre: Point, beside: Sequence[Pose] = ()) -> list[Pose]:
-    """Flat dice within a cup's mouth, clear of each other and of those already there."""
+def scatter(
+    rng: Random,
+    faces: Sequence[int],
+    centre: Point,
+    beside: Sequence[Pose] = (),
+    reach_mm: float = UNDER_CUP_MM,
+) -> list[Pose]:
+    """Flat dice within that reach, clear of each other and of those already there."""
     poses: list[Pose] = []
-    reach = float(UNDER_CUP_MM)
     while len(poses) < len(faces):
-        x, y = along(centre, rng.uniform(0, 360), reach * math.sqrt(rng.random()))
+        x, y = along(centre, rng.uniform(0, 360), reach_mm * math.sqrt(rng.random()))
         pose = Pose(x, y, faces[len(poses)], rng.uniform(0, 360))
         if any(collide(pose, other, 1.05 * DIE_MM) for other in (*poses, *beside)):
-            reach += 0.02
+            reach_mm += 0.02
         else:
             poses.append(pose)
     return poses

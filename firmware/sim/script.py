@@ -3,13 +3,12 @@
 from collections import deque
 from dataclasses import replace
 from random import Random
-from typing import Any, Literal
+from typing import Any
 
 from firmware.sim.tableau import Tableau, between
+from firmware.watch import Mounting
 from hw.devices import Edge
 from hw.mailbox import Mailbox
-
-Mounting = Literal["cup", "mat", "none"]
 
 
 class Script:

@@ -1,19 +1,24 @@
-"""Acts out throws: the opening toss, the farm, and a shake that is fair or any of the fouls."""
+"""Acts out throws: the opening toss, and a shake in any style that is fair or any of the fouls."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from firmware.errors import BadInputError
-from firmware.sim.hands import OUT_OF_VIEW_MM, Hands
+from firmware.sim.farming import clear
+from firmware.sim.hands import Hands
 from firmware.sim.scatter import scatter
 from firmware.sim.tableau import Point, along, place_of
 from firmware.throw import Foul
 from vision.synth.stage import Pose, Stage
 
 Mishap = Foul | Literal["grabbed"]
+# The cup is slammed with the hand beside it or the `palm` over it, and then perhaps dragged along the
+# mat, raised for a peek, or lifted slowly. Or the dice roll: from the tipped cup, or from the bare hand.
+Style = Literal["slam", "palm", "drag", "peek", "slow_lift", "pour", "bare_hand"]
+
+ROLL_MM = 130
+ROLLED_REACH_MM = 48
 
 
 @dataclass(frozen=True)
@@ -31,93 +36,117 @@ def toss(hands: Hands, face: int) -> Truth:
     clear(hands)
     hands.wait(0.3)
     rest = Pose(*hands.clear_spot((100, 40)), face, hands.rng.uniform(0, 360))
-    start = along(place_of(rest), hands.seat_deg, 130)
+    start = along(place_of(rest), hands.seat_deg, ROLL_MM)
     hands.reach(start)
     lift_s = hands.script.end_s
     (die,) = hands.put([Pose(*start, face)])
-    hands.roll(die, rest, hands.about(0.6), hand_to=along(start, hands.seat_deg, OUT_OF_VIEW_MM))
+    hands.roll({die: rest}, hands.about(0.6), hand_to=hands.out_of_view(start))
     truth = Truth((), (face,), None, lift_s, hands.script.end_s)
     hands.withdraw(0)
     return truth
 
 
-def clear(hands: Hands) -> None:
-    hands.pick_up(list(hands.dice))
-    _leave(hands)
-
-
-def farm(hands: Hands, keep: Sequence[int]) -> None:
-    """Leaves those faces lying, slid aside or where they fell, and picks up the rest."""
-    wanted, kept = Counter(keep), []
-    # Dice farmed earlier have the lower numbers, and are the ones to keep.
-    for number, pose in sorted(hands.dice.items()):
-        if wanted[pose.face] > 0:
-            wanted[pose.face] -= 1
-            kept.append(number)
-    if +wanted:
-        raise BadInputError(f"There is no {min(+wanted)} on the mat to keep. Keep only dice that lie there.")
-    rest = [number for number in hands.dice if number not in kept]
-    among = [
-        number
-        for number in kept
-        if any(math.dist(place_of(hands.dice[number]), place_of(hands.dice[other])) < 65 for other in rest)
-    ]
-    if among and hands.rng.random() < 0.8:
-        hands.slide(among, hands.clear_spot((160, 105), 90))
-    hands.pick_up(rest)
-    _leave(hands)
-
-
-def _leave(hands: Hands) -> None:
-    hands.withdraw()
-    if "napkin" in hands.props:
-        hands.take_hold("napkin")
-        hands.withdraw()
-
-
-def throw(hands: Hands, stage: Stage, faces: Sequence[int], foul: Mishap | None, over: bool) -> Truth:
-    """Shake, slam and lift, with whatever lies on the mat left as the farm."""
+def throw(
+    hands: Hands, stage: Stage, faces: Sequence[int], foul: Mishap | None = None, style: Style = "slam"
+) -> Truth:
+    """Shakes and throws. Whatever lies on the mat is left as the farm."""
     kept = tuple(sorted(pose.face for pose in hands.dice.values()))
+    rolling = style in ("pour", "bare_hand") and foul != "grabbed"
     spot = hands.clear_spot()
-    poses = _landing(hands, stage, faces, spot, foul)
+    poses = _landing(hands, stage, faces, spot, foul, rolling=rolling)
     if foul == "on_object":
         _lay_napkin_under(hands, poses)
-    hands.shake()
-    hands.set_cup_down(spot, 12, over)
-    numbers = hands.put(poses[:-1] if foul == "late" else poses)
-    hands.wait(0.4)
-    lift_s = hands.script.end_s
-    hands.script.rattle(0.02, 2)
-    away = along(spot, hands.seat_deg, OUT_OF_VIEW_MM)
-    if foul == "late":
-        aloft = along(spot, hands.seat_deg, 125)
-        hands.reach(aloft, 0.25)
-        hands.wait(0.6)
-        _roll_out(hands, hands.put([Pose(*aloft, faces[-1])])[0], along(spot, hands.seat_deg + 40, 70), away)
-    elif foul == "off_mat":
-        _roll_out(hands, numbers[-1], (math.copysign(stage.mat_mm[0] / 2 + 28, spot[0]), spot[1]), away)
-    elif foul == "grabbed":
-        hands.reach(along(spot, hands.seat_deg, 45), 0.12)
-        hands.script.then(0.15, dice={n: pose for n, pose in hands.dice.items() if n not in numbers})
-    hands.withdraw(0.35)
-    lifting_s = hands.script.end_s - lift_s
-    clear_s = lift_s + (lifting_s * 0.35 if foul not in ("late", "off_mat") else lifting_s)
+    hands.shake(in_cup=style != "bare_hand")
+    if rolling:
+        lift_s, clear_s = _roll(hands, stage, poses, spot, foul, style)
+    else:
+        lift_s, clear_s = _slam(hands, stage, poses, spot, foul, style)
     return Truth(kept, tuple(sorted(faces)), foul, lift_s, clear_s)
 
 
+def throw_out_of_view(hands: Hands, faces: Sequence[int]) -> Truth:
+    """On the bar, beyond the camera's reach. Only a switch in the cup knows of it."""
+    hands.shake()
+    hands.script.rattle(0.1, 12)
+    hands.wait(0.6)
+    return Truth((), tuple(sorted(faces)), None, hands.script.end_s, hands.script.end_s)
+
+
+def _slam(
+    hands: Hands, stage: Stage, poses: list[Pose], spot: Point, foul: Mishap | None, style: Style
+) -> tuple[float, float]:
+    """Gives the times of the lift, and of all lying in plain view."""
+    if style == "drag":
+        hands.set_cup_down(along(spot, hands.seat_deg, 60), 12)
+        hands.wait(0.15)
+        hands.reach(spot)
+    else:
+        hands.set_cup_down(spot, 12, over=style == "palm")
+    numbers = hands.put(poses[:-1] if foul == "late" else poses)
+    hands.wait(0.1 if style == "drag" else 0.4)
+    lift_s = hands.script.end_s
+    if style == "peek" and not foul:
+        hands.reach(along(spot, hands.seat_deg, 42), 0.25)
+        hands.wait(0.5)
+        hands.reach(spot, 0.2)
+        hands.wait(0.4)
+    rising_s = hands.script.end_s
+    hands.script.rattle(0.02, 2)
+    away = hands.out_of_view(spot)
+    if foul == "late":
+        aloft = along(spot, hands.seat_deg, 185 if style == "palm" else 125)
+        hands.reach(aloft, 0.25)
+        hands.wait(0.6)
+        (die,) = hands.put([Pose(*aloft, poses[-1].face)])
+        _roll_one(hands, die, along(spot, hands.seat_deg + 40, 70), away)
+    elif foul == "off_mat":
+        _roll_one(hands, numbers[-1], _off_mat(stage, spot), away)
+    elif foul == "grabbed":
+        hands.reach(along(spot, hands.seat_deg, 45), 0.12)
+        hands.script.then(0.15, dice={n: pose for n, pose in hands.dice.items() if n not in numbers})
+    hands.withdraw(1.6 if style == "slow_lift" else 0.35)
+    share = 1 if foul in ("late", "off_mat") else 0.35
+    return lift_s, rising_s + share * (hands.script.end_s - rising_s)
+
+
+def _roll(
+    hands: Hands, stage: Stage, poses: list[Pose], spot: Point, foul: Mishap | None, style: Style
+) -> tuple[float, float]:
+    start = along(spot, hands.seat_deg + hands.rng.uniform(-40, 40), ROLL_MM)
+    hands.reach(start, holding="cup" if style == "pour" else None, over=True)
+    lift_s = hands.script.end_s
+    hands.script.rattle(0.06, 5)
+    if foul == "off_mat":
+        x, y = _off_mat(stage, spot)
+        poses[-1] = replace(poses[-1], x_mm=x, y_mm=y)
+    together, away = poses[:-1] if foul == "late" else poses, hands.out_of_view(start)
+    numbers = hands.put(scatter(hands.rng, [pose.face for pose in together], start))
+    aloft = along(start, hands.seat_deg, 60)
+    hands.roll(dict(zip(numbers, together, strict=True)), hands.about(0.7), aloft if foul == "late" else away)
+    if foul == "late":
+        hands.wait(0.6)
+        hands.roll({hands.put([Pose(*aloft, poses[-1].face)])[0]: poses[-1]}, hands.about(0.5), away)
+    hands.withdraw(0)
+    return lift_s, hands.script.end_s
+
+
 def _landing(
-    hands: Hands, stage: Stage, faces: Sequence[int], spot: Point, foul: Mishap | None
+    hands: Hands, stage: Stage, faces: Sequence[int], spot: Point, foul: Mishap | None, *, rolling: bool
 ) -> list[Pose]:
-    rng = hands.rng
+    rng, farm = hands.rng, list(hands.dice.values())
     if foul == "missing":
         faces = faces[:-1]
     elif foul == "extra":
         faces = [*faces, rng.randint(1, 6)]
     if foul not in ("stacked", "cocked"):
-        return scatter(rng, faces, spot)
+        return scatter(rng, faces, spot, farm, ROLLED_REACH_MM) if rolling else scatter(rng, faces, spot)
     under = Pose(*spot, faces[0], rng.uniform(0, 360))
     upper = stage.stacked_on(under, faces[1]) if foul == "stacked" else stage.leaning_on(under, faces[1])
     return [under, upper, *scatter(rng, faces[2:], spot, beside=[under, upper])]
+
+
+def _off_mat(stage: Stage, spot: Point) -> Point:
+    return math.copysign(stage.mat_mm[0] / 2 + 28, spot[0]), spot[1]
 
 
 def _lay_napkin_under(hands: Hands, poses: list[Pose]) -> None:
@@ -127,6 +156,5 @@ def _lay_napkin_under(hands: Hands, poses: list[Pose]) -> None:
     hands.withdraw()
 
 
-def _roll_out(hands: Hands, number: int, to: Point, hand_to: Point) -> None:
-    pose = hands.dice[number]
-    hands.roll(number, replace(pose, x_mm=to[0], y_mm=to[1]), hands.about(0.5), hand_to)
+def _roll_one(hands: Hands, number: int, to: Point, hand_to: Point) -> None:
+    hands.roll({number: replace(hands.dice[number], x_mm=to[0], y_mm=to[1])}, hands.about(0.5), hand_to)

@@ -1,11 +1,14 @@
-"""Seeded games with fouls and nuisances, through pixels and the real reader.
+"""Seeded games of mixed habits, with fouls and nuisances, through pixels and the real reader.
 
-    python -m tests.bench.sim_games [GAMES [FIRST_SEED]]
+    python -m tests.bench.sim_games [--games N] [--first-seed N] [--game G] [--hide]
 
-Each game has its own mat, dice and light, 10 to 30 frames a second with some lost, and a sensor in the cup,
-under the mat or not at all.
+Each game has its own mat, dice and light, 10 to 30 frames a second with some lost, and a switch in the cup,
+under the mat or not at all. An onlooker answers each question and mends each mistake, so that they can be
+counted singly. With --hide, one throw of each game is hidden from the camera, and from then on nobody
+taps until the table asks.
 """
 
+import argparse
 import json
 import statistics
 import sys
@@ -13,42 +16,56 @@ from collections import Counter
 from random import Random
 
 from firmware.engine import Engine
-from firmware.replay import Referee
 from firmware.sim import Bar
-from firmware.sim.game import Game
-from firmware.table.commands import Correct, Start, Void
+from firmware.sim.demo import calls_of
+from firmware.sim.onlooker import Onlooker
+from firmware.sim.players import Players
+from firmware.table.commands import Start
 from vision import Reader
 
 NAMES = ("Ann", "Bo", "Cy", "Di", "Ed")
+OUTCOMES = ("right", "asked", "lost", "doubled", "wrongly_credited", "wrong")
 
 
-def play(seed, tell=print):
-    """The tally of one game, and the delay of each fair call. Questions get the true answer."""
+def play(seed, tell=print, game=None, hide=False):
+    """The tally of one game, and the delay of each fair call."""
     rng = Random(seed)
-    players, fps, dropped = NAMES[: rng.randint(2, 5)], rng.randint(10, 30), rng.choice((0, 0.05, 0.1))
-    bar = Bar(seed, mounting=("cup", "mat", "none")[seed % 3])
-    game, throws = Game(bar, players, seed), []
-    tally, delays = Counter(games=1), []
+    names, fps, dropped = NAMES[: rng.randint(2, 5)], rng.randint(10, 30), rng.choice((0, 0.05, 0.1))
+    mounting = ("cup", "mat", "none")[seed % 3]
+    bar = Bar(seed, mounting=mounting)
+    # No game is over before its fourth throw.
+    hidden = {rng.randrange(1, len(names) + 2): ("covered", "out_of_view")[seed % 2]} if hide else None
+    players = Players(bar, names, seed, game=game, hidden=hidden)
+    tally = Counter(games=1)
     with Engine(None, Reader(bar.rig())) as engine:
-        engine.apply(Start(players))
-        referee = Referee(engine, guessing=False)
-        for shake in game.shakes():
-            throws.append((shake, []))
-            for call in (
-                line for frame, edges in bar.play(fps, dropped) for line in referee.see(frame, edges)
-            ):
-                lifted = [throw for throw in throws if throw[0].truth.lift_s <= call["t"]] or throws
-                lifted[-1][1].append(call)
-                if engine.snapshot.question:
-                    answer(engine, lifted[-1][0].truth)
-        tally["results_right"] += referee.finish() == [{"event": "result", **game.state.result()}]
-    for shake, calls in throws:
-        outcome = judge(shake, calls)
+        engine.settings_file.update({"sensor.mounting": mounting})
+        engine.apply(Start(names, game=game))
+        onlooker, unasked = Onlooker(engine), hide
+        for call in calls_of(players, bar, onlooker, engine, fps, dropped):
+            caller = next(one for one in onlooker.watched if call in one.calls)
+            hid = any(one.shake.wish.hidden for one in onlooker.watched[: onlooker.watched.index(caller)])
+            call["after_hidden"] = unasked and hid
+            if call["after_hidden"] and not engine.snapshot.question:
+                tally["miscredited_unasked"] += call["player"] != caller.shake.player
+                continue
+            unasked &= not hid
+            onlooker.put_right()
+        tally["never_asked"] += unasked
+        onlooker.end_game()
+        tally["results_right"] += engine.finish() == players.result()
+    tally["taps"] = len(onlooker.taps)
+    if not tally["results_right"]:
+        tell(f"seed {seed}: the result differs")
+    delays = []
+    for one in onlooker.watched:
+        if one.shake.wish.hidden or any(call["after_hidden"] for call in one.calls):
+            continue
+        outcome = judge(one.shake, one.calls)
         tally.update(["throws", outcome])
         if outcome != "right":
-            tell(f"seed {seed}, {fps} fps, {outcome}: {shake} was called {calls}")
-        elif not shake.truth.foul:
-            delays.append(calls[0]["t"] - shake.truth.clear_s)
+            tell(f"seed {seed}, {mounting}, {fps} fps, {outcome}: {one.shake} was called {one.calls}")
+        elif not one.shake.truth.foul:
+            delays.append(one.calls[0]["t"] - one.shake.truth.clear_s)
     return tally, delays
 
 
@@ -67,33 +84,24 @@ def judge(shake, calls):
     return "right" if truth.foul or same_dice else "wrong"
 
 
-def answer(engine, truth):
-    throw = engine.snapshot.question.throw
-    engine.apply(Void(throw) if truth.foul else Correct(throw, truth.thrown, truth.kept))
-
-
-def measure(games=20, first_seed=1):
-    tally, delays = Counter(), []
+def measure(games=20, first_seed=1, game=None, hide=False):
+    tally, delays, miscredited = Counter(), [], []
     for seed in range(first_seed, first_seed + games):
-        counts, game_delays = play(seed, lambda miss: print(miss, file=sys.stderr))
+        counts, game_delays = play(seed, lambda miss: print(miss, file=sys.stderr), game, hide)
         tally += counts
         delays += game_delays
-    outcomes = (
-        "games",
-        "results_right",
-        "throws",
-        "right",
-        "asked",
-        "lost",
-        "doubled",
-        "wrongly_credited",
-        "wrong",
-    )
-    return {key: tally[key] for key in outcomes} | {
-        "delay_median_s": round(statistics.median(delays), 3),
-        "delay_max_s": round(max(delays), 3),
-    }
+        miscredited.append(counts["miscredited_unasked"])
+    figures = {key: tally[key] for key in ("games", "results_right", "throws", *OUTCOMES, "taps")}
+    figures |= {"delay_median_s": round(statistics.median(delays), 3), "delay_max_s": round(max(delays), 3)}
+    if hide:
+        figures |= {"miscredited_before_asking": miscredited, "never_asked": tally["never_asked"]}
+    return figures
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(*map(int, sys.argv[1:]))))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--games", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--game")
+    parser.add_argument("--hide", action="store_true")
+    print(json.dumps(measure(**vars(parser.parse_args()))))

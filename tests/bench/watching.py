@@ -20,15 +20,14 @@ from pathlib import Path
 import cv2
 
 from firmware.engine import Engine
-from firmware.replay import Recorder, Recording, Referee
+from firmware.replay import Label, Recorder, Recording, Referee
 from firmware.sim import Bar, Wish
 from firmware.sim.demo import TAVERN
-from firmware.sim.game import Game
+from firmware.sim.players import Players
 from firmware.table.commands import Start
 from firmware.throw import Context
 from firmware.watch import Watcher
 from hw.recording import RecordedCamera, RecordedSensor
-from rules import House
 from vision import Reader, Rig, calibrate
 
 SLOWER = 10
@@ -66,8 +65,12 @@ def _given(folder, rig_folder):
 def _simulated(folder):
     bar, players = Bar(1, TAVERN), ["Ann", "Bo", "Cy"]
     rig, throws = bar.rig(), []
-    with Engine(None) as engine, Recorder(folder, rig, House()) as recorder, engine.listening(recorder.write):
-        for shake in islice(Game(bar, players, 1).shakes(), 12):
+    with (
+        Engine(None) as engine,
+        Recorder(folder, rig, Label(2)) as recorder,
+        engine.listening(recorder.write),
+    ):
+        for shake in islice(Players(bar, players, 1).shakes(), 12):
             throws.append({"player": shake.player, **vars(shake.truth)})
             for frame, edges in bar.play():
                 engine.step(frame.t_s, frame, edges)

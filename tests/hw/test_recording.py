@@ -12,12 +12,12 @@ from hw.recording import RecordedCamera, RecordedSensor, RecordingError, VideoWr
 from hw.small import small_of
 
 EDGES = [Edge(1.25, 1), Edge(1.5, 0), Edge(2.0, 1)]
+NOISE = np.random.default_rng(1).integers(0, 256, (12, 96, 128, 3), np.uint8)
 
 
 def write_video(path, frames=12):
-    noise = np.random.default_rng(1).integers(0, 256, (frames, 96, 128, 3), np.uint8)
     with closing(VideoWriter(path, (128, 96), 10)) as video:
-        for picture in noise:
+        for picture in NOISE[:frames]:
             video.write(picture)
     return path
 
@@ -116,7 +116,11 @@ def test_any_file_name_plays(tmp_path, monkeypatch, name):
     ],
 )
 def test_a_bad_video_is_reported_by_name_and_by_nobody_else(tmp_path, capfd, spoil, cause):
-    video = write_video(tmp_path / "friday.mp4")
+    video = tmp_path / "friday.mp4"
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), 10, (128, 96))
+    for picture in NOISE:
+        writer.write(picture)
+    writer.release()
     video.write_bytes(spoil(video.read_bytes()))
 
     with pytest.raises(RecordingError, match=rf"friday\.mp4.* {cause}"):

@@ -2,7 +2,8 @@ import pytest
 
 from firmware.engine import Engine
 from firmware.home import Home
-from firmware.replay import Recorder, Referee
+from firmware.replay import Label, Recorder, Referee
+from firmware.replay.folder import FORMAT
 from firmware.sim import Bar, Wish
 from firmware.sim.demo import TAVERN
 from firmware.table.commands import Correct, Start
@@ -18,7 +19,7 @@ def recorded(tmp_path_factory):
     rig, lines = bar.rig(), []
     with (
         Engine(Home(tmp_path_factory.mktemp("table")), Reader(rig), house) as engine,
-        Recorder(folder, rig, house) as recorder,
+        Recorder(folder, rig, Label(FORMAT, str(house))) as recorder,
         engine.listening(recorder.write),
     ):
         referee = Referee(engine, guessing=False)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from firmware.sim import Bar, Wish
+from firmware.sim.film import SPRITES
 from firmware.throw import Context, SetAside
 from firmware.watch import Watcher
 from hw.devices import Frame
@@ -29,12 +30,16 @@ class TruthfulReader:
         self.reads += 1
         props = self.tableau.props
         layers = [
-            self._stage.prop_layer(k, p.x_mm, p.y_mm, p.turn_deg) for k, p in props.items() if k != "napkin"
+            self._stage.prop_layer(SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
+            for kind, prop in props.items()
+            if kind not in ("napkin", "open_cup")
         ]
         dice = []
         for pose in self.tableau.dice.values():
             x, y = self._stage.to_px(pose.x_mm, pose.y_mm, self._stage.die_mm)
-            if not self._under_another(pose) and not any(layer[int(y), int(x), 3] > 128 for layer in layers):
+            if not (0 <= x < self.rig.size[0] and 0 <= y < self.rig.size[1]) or self._under_another(pose):
+                continue
+            if not any(layer[int(y), int(x), 3] > 128 for layer in layers):
                 dice.append(Die(x, y, pose.face, 0.99, self.rig.die_px, self._lie(pose, off_mat_counts)))
         if dice and self.doubts:
             self.doubts -= 1

@@ -1,6 +1,6 @@
 import pytest
 
-from firmware.sim import Wish, throws
+from firmware.sim import Wish, farming, throws
 from firmware.sim.scatter import scatter
 from firmware.sim.tableau import along
 from firmware.throw import Context
@@ -107,8 +107,8 @@ def test_a_farm_beside_the_mat_is_no_foul(watched):
 def test_a_farm_that_has_left_the_view_is_left_to_the_table(watched):
     table = watched()
     table.throw(1, 1, 2, 3, 6)
-    throws.clear(table.hands)
-    throws.throw(table.hands, table.bar.film.stage, (2, 5, 5), None, over=False)
+    farming.clear(table.hands)
+    throws.throw(table.hands, table.bar.film.stage, (2, 5, 5))
 
     assert [called(throw) for throw in table.play(then_s=4)] == [((), (2, 5, 5), None)]
 

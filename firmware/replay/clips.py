@@ -1,0 +1,142 @@
+"""Keeps a short recording of each throw that people had to put right, so that the miss can be replayed."""
+
+import logging
+import shutil
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+from msgspec import structs
+
+from firmware.engine import Engine, Step
+from firmware.files import DRAFT
+from firmware.replay.folder import FRAMES, RIG, SENSOR, STILLS, VIDEO, Label
+from firmware.replay.recent import KeptFrame, RecentPlay
+from firmware.replay.recorder import SPARE_BYTES
+from firmware.replay.stills import still_name
+from firmware.table.plays import faces_of
+from firmware.table.reviews import Review
+from firmware.throw import Throw
+from hw.devices import Edge
+from hw.recording import VideoWriter
+from rules.dice import write_dice
+from vision import Rig
+
+BEFORE_S, AFTER_S = 8.0, 1.5  # Round a throw that was seen.
+UNSEEN_S = 20.0  # Before one that was not: people take a while to tap it in.
+PLAYER_FPS = 15
+REMEMBERED = 100
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def keeping_clips(engine: Engine) -> Iterator[None]:
+    """Into the home's `clips`, while the settings say so. Those that are being written are finished."""
+    with ExitStack() as stack:
+        clips = _Clips(engine, stack.enter_context(ThreadPoolExecutor(1, "clips")))
+        stack.enter_context(engine.listening(clips.see))
+        stack.callback(engine.on_review(clips.review))
+        yield
+
+
+class _Clips:
+    def __init__(self, engine: Engine, worker: ThreadPoolExecutor) -> None:
+        self._engine, self._worker = engine, worker
+        self._recent: RecentPlay | None = None
+        self._clipped: deque[int] = deque(maxlen=REMEMBERED)
+
+    def see(self, step: Step) -> None:
+        if self._engine.settings.clips.keep:
+            self._recent = self._recent or RecentPlay(self._worker)
+            self._recent.add(step)
+        else:
+            self._recent = None
+
+    def review(self, review: Review) -> None:
+        engine, (kind, note) = self._engine, _miss_in(review)
+        if not kind or review.id in self._clipped or self._recent is None or engine.rig is None:
+            return
+        self._clipped.append(review.id)
+        t_s = review.seen.t_s
+        before_s = UNSEEN_S if review.by_hand or review.missed else BEFORE_S
+        frames, edges = self._recent.between(t_s - before_s, t_s + AFTER_S)
+        if any(frame.still for frame in frames):
+            folder = engine.home.clips / f"{datetime.now():%Y-%m-%d-%H%M%S}-{review.id}-{kind}"
+            label = structs.replace(Label.of(engine.settings), note=note)
+            most_bytes = engine.settings.clips.most_mb * 1_000_000
+            self._worker.submit(_keep, folder, frames, edges, engine.rig, label, most_bytes)
+
+
+def _miss_in(review: Review) -> tuple[str, str]:
+    """A word for the folder's name and a note for its label. Both are empty if nothing went wrong."""
+    seen, right = _dice(review.seen), _dice(review.right)
+    if review.status == "undone":
+        return "", ""
+    if review.missed:
+        return "missed", "People said that the camera missed a throw before the last one."
+    if review.by_hand:
+        return "tapped-in", f"People tapped in {right}."
+    if review.status == "void":
+        return "voided", f"The camera saw {seen}, and people said that it did not count."
+    if review.corrected and seen != right:
+        return "corrected", f"The camera saw {seen}, and people made it {right}."
+    if review.seen.foul and review.status == "counted":
+        return "overruled", f"The camera called {seen} {review.seen.foul}, and people counted it."
+    return "", ""
+
+
+def _dice(throw: Throw) -> str:
+    kept, thrown = (write_dice(faces_of(dice)) for dice in (throw.kept, throw.thrown))
+    return f"{thrown} with {kept} kept" if throw.kept else thrown or "no dice"
+
+
+def _keep(
+    folder: Path, frames: Sequence[KeptFrame], edges: Sequence[Edge], rig: Rig, label: Label, most_bytes: int
+) -> None:
+    """It appears whole or not at all. A card that is nearly full is left to the journal."""
+    draft = folder.with_name(f".{folder.name}{DRAFT}")
+    try:
+        draft.mkdir(parents=True)
+        if shutil.disk_usage(draft).free > SPARE_BYTES:
+            _write(draft, frames, edges)
+            rig.save(draft / RIG)
+            label.save(draft)
+            draft.rename(folder)
+        _prune(folder.parent, most_bytes)
+    except OSError as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        log.warning("A clip could not be kept: %s", error)
+
+
+def _write(folder: Path, frames: Sequence[KeptFrame], edges: Sequence[Edge]) -> None:
+    start_s = frames[0].t_s
+    smalls = (cv2.imdecode(np.frombuffer(frame.small, np.uint8), cv2.IMREAD_GRAYSCALE) for frame in frames)
+    first = next(smalls)
+    with closing(VideoWriter(folder / VIDEO, (first.shape[1], first.shape[0]), PLAYER_FPS)) as video:
+        for small in chain([first], smalls):
+            video.write(np.asarray(small, np.uint8))
+    (folder / STILLS).mkdir()
+    for number, frame in enumerate(frames):
+        if frame.still:
+            (folder / STILLS / still_name(number)).write_bytes(frame.still.result())
+    times = (f"{frame.t_s - start_s:.6f}\n" for frame in frames)
+    levels = (f"{edge.t_s - start_s:.6f},{edge.level}\n" for edge in edges)
+    (folder / FRAMES).write_text("".join(["t_s\n", *times]), "utf-8")
+    (folder / SENSOR).write_text("".join(["t_s,level\n", *levels]), "utf-8")
+
+
+def _prune(clips: Path, most_bytes: int) -> None:
+    """Drafts go, and the oldest clips beyond the cap."""
+    total = 0
+    for clip in sorted(clips.iterdir(), key=lambda clip: clip.stat().st_mtime_ns, reverse=True):
+        if not clip.name.endswith(DRAFT):
+            total += sum(path.stat().st_size for path in clip.rglob("*") if path.is_file())
+        if total > most_bytes or clip.name.endswith(DRAFT):
+            shutil.rmtree(clip, ignore_errors=True)

@@ -1,0 +1,75 @@
+"""The real daemon in a home of its own: recording the table, or playing a video as if it were the camera."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
+from pathlib import Path
+
+from firmware.daemon.daemon import Daemon, running
+from firmware.errors import BadInputError
+from firmware.home import Home
+from firmware.lock import holding
+from firmware.replay.folder import Label, Recording
+from firmware.replay.paced import PacedDevices
+from firmware.replay.playback import seated
+from firmware.replay.recorder import Recorder
+from firmware.settings import read_settings
+from firmware.setup import Rigs
+from firmware.table.commands import Start
+from hw.devices import Devices
+from hw.speaker import AlsaSpeaker
+from vision import Reader, Rig, VisionError
+
+
+@contextmanager
+def recording(
+    home: Home, folder: Path, port: int | None, start: Start | None = None, devices: Devices | None = None
+) -> Iterator[tuple[Daemon, Recorder]]:
+    """It plays in a journal of its own: commands name throws by numbers that a replay must arrive at too."""
+    with ExitStack() as stack:
+        stack.enter_context(holding(home))
+        rig, notice = Rigs(home.rigs).load()
+        if rig is None:
+            raise BadInputError(notice or "The camera is not set up. Run `dicecup calibrate` first.")
+        label = Label.of(read_settings(home))
+        daemon = stack.enter_context(running(stack.enter_context(_scratch(home)), devices, Reader(rig), port))
+        recorder = stack.enter_context(Recorder(folder, rig, label))
+        stack.enter_context(daemon.engine.listening(recorder.write))
+        if start:
+            daemon.engine.submit(start, None).result()
+        yield daemon, recorder
+
+
+@contextmanager
+def playing(
+    home: Home, recorded: Recording, rig: Rig | None, port: int | None, start: Start | None = None
+) -> Iterator[tuple[Daemon, PacedDevices]]:
+    """Nothing reaches the home's history. With no `rig` here or there, the display offers setup."""
+    rig = rig or Rigs(home.rigs).load()[0]
+    taps = seated(recorded, start)
+    with closing(recorded.frames()) as frames, _scratch(home) as scratch:
+        first = next(frames)
+        try:
+            if rig:
+                rig.require_size(first.full())
+        except VisionError as error:
+            raise BadInputError(f"{recorded.video}: {error} Or give its own --rig.") from error
+        sensor = recorded.sensor()
+        paced = PacedDevices(chain([first], frames), sensor, taps)
+        devices = Devices(paced, paced if sensor else None, paced, speaker=AlsaSpeaker())
+        with running(scratch, devices, Reader(rig) if rig else None, port) as daemon:
+            daemon.engine.settings_file.update(recorded.settings())
+            paced.begin(daemon.engine)
+            yield daemon, paced
+
+
+@contextmanager
+def _scratch(home: Home) -> Iterator[Home]:
+    """An empty home with that one's settings."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        scratch = Home(Path(folder))
+        if home.settings.exists():
+            shutil.copy(home.settings, scratch.settings)
+        yield scratch
