@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement
 from math import factorial, prod
 
-from rules.errors import MalformedError
-from rules.words import quoted
+from rules.errors import DiceCountError, MalformedError
+from rules.words import counted_dice, quoted
 
 Faces = tuple[int, ...]
 
@@ -37,6 +37,13 @@ def parse_dice(text: str) -> Faces:
     if not all(re.fullmatch("[0-9]", face) for face in faces):
         raise MalformedError(f"{quoted(text)} is not dice. Write faces from 1 to 6, as in 1-2-5-5-6.")
     return sorted_faces(map(int, faces))
+
+
+def require_five(dice: Faces) -> None:
+    if len(dice) != DICE:
+        raise DiceCountError(
+            f"That is {counted_dice(len(dice))}. Give all five as they lie, farmed ones too."
+        )
 
 
 def write_dice(faces: Faces) -> str:

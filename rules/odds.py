@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from rules.dice import DICE, SIDES, Faces, sorted_faces, throws_of
-from rules.errors import DiceCountError, FarmError, IllegalError
+from rules.dice import DICE, SIDES, Faces, require_five, sorted_faces, throws_of
+from rules.errors import FarmError, IllegalError
 from rules.farming import farm_fault, legal_farms
 from rules.hands import FIVE_ACES, FIVE_SIXES, Hand, hand_of
 from rules.house import OLD_TIMERS, House
 from rules.state import MOST_SHAKES, State
-from rules.words import counted_dice
 
 # Sums of the same chances in another order differ by rounding, which must not choose the farm.
 SAME_CHANCE = 1e-12
@@ -54,10 +53,7 @@ def odds(
     (0.677443, (1, 1))
     """
     dice, farmed = sorted_faces(dice), sorted_faces(farmed)
-    if len(dice) != DICE:
-        raise DiceCountError(
-            f"That is {counted_dice(len(dice))}. Give all five as they lie, farmed ones too."
-        )
+    require_five(dice)
     if not 1 <= pace <= MOST_SHAKES:
         raise IllegalError(f"The pace cannot be {pace}. It is 1, 2 or 3 shakes.")
     if not 1 <= shake <= pace:

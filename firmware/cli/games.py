@@ -9,8 +9,10 @@ import rules
 from firmware.cli.output import JsonFlag, answer_each, print_json
 from firmware.errors import BadInputError
 from rules.dice import parse_dice, write_dice
-from rules.games import AnyState
+from rules.games import BAR_DICE, AnyState, game_named
 from rules.odds import odds as solve
+from rules.tavern.odds import odds_of_dice
+from rules.tavern.one_turn_each import OneTurnEach
 
 MAX_TRANSCRIPT_BYTES = 1_000_000
 
@@ -45,31 +47,45 @@ def odds(
     shake: Annotated[int, typer.Option(metavar="N", help="The shake that they lie after.")] = 1,
     farmed: Annotated[str, typer.Option(metavar="DICE", help="Those of them set aside earlier.")] = "",
     beat: Annotated[
-        str | None, typer.Option(metavar="HAND", help="Such as 36 or nuts. Without it you are coming out.")
+        str | None,
+        typer.Option(
+            metavar="HAND", help="Such as 36 or nuts, or the worst score so far. Else you are first."
+        ),
     ] = None,
-    pace: Annotated[int, typer.Option(metavar="N", help="How many shakes you are allowed.")] = 3,
+    pace: Annotated[int, typer.Option(metavar="N", help="How many shakes you are allowed in a horse.")] = 3,
     house: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A house rule.")] = None,
+    game: Annotated[str, typer.Option(metavar="G", help="bar-dice, ship or threes.")] = BAR_DICE,
+    tied: Annotated[int, typer.Option(metavar="N", help="Ship, threes: how many have the worst score.")] = 1,
+    to_come: Annotated[
+        int | None, typer.Option(metavar="N", help="Ship, threes: how many shake after you.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """The exact chance of winning a horse, and the best farm."""
+    """The exact chance of winning a horse, or of not buying in ship or threes, and the best move."""
     try:
-        found = solve(
-            parse_dice(" ".join(dice)),
-            shake,
-            parse_dice(farmed),
-            None if beat is None else rules.Hand.parse(beat),
-            pace,
-            rules.House.parse(",".join(house or ())),
-        )
+        lying, kept, kind = parse_dice(" ".join(dice)), parse_dice(farmed), rules.GAMES[game_named(game)]
+        chosen = rules.House.parse(",".join(house or ()))
+        if kind is rules.State:
+            found = solve(lying, shake, kept, None if beat is None else rules.Hand.parse(beat), pace, chosen)
+            keep, goal = "Farm", "to win the horse"
+        elif not issubclass(kind, OneTurnEach):
+            raise BadInputError(f"{kind.title} has no choices, and so no odds. Give --game another game.")
+        elif beat is not None and not (beat.isdecimal() and len(beat) < 3):
+            raise BadInputError(f"--beat {beat}: in {kind.title} that is a score. Write it like --beat 7.")
+        else:
+            worst, holders = (None, 0) if beat is None else (int(beat), tied)
+            after = int(beat is None) if to_come is None else to_come
+            found = odds_of_dice(kind, lying, shake, kept, beat=worst, tied=holders, to_come=after)
+            keep, goal = "Keep", "not to buy"
     except rules.RulesError as error:
         raise BadInputError(str(error)) from None
     if as_json:
         print_json({"win": round(found.win, 12), "best": found.best})
     elif isinstance(found.best, tuple):
-        advice = f"Farm {write_dice(found.best)}" if found.best else "Shake all five again"
-        print(f"{advice}: {found.win:.2%} to win the horse.")
+        advice = f"{keep} {write_dice(found.best)}" if found.best else "Shake all five again"
+        print(f"{advice}: {found.win:.2%} {goal}.")
     else:
-        print(f"Stand: {found.win:.2%} to win the horse.")
+        print(f"{'Stand' if found.best else 'Shake again'}: {found.win:.2%} {goal}.")
 
 
 def _read_transcript(file: Path) -> str:

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 import rules
 from firmware.games import bar_dice_talk
 from firmware.games.bar_dice_help import how_to_play
-from firmware.table.interface import Card, Game, Position, Ruling, View
+from firmware.games.odds_text import worded
+from firmware.table.interface import Game, Position, Ruling, View
 from firmware.table.snapshot import Buy, Hand, Mark, Odds, Snapshot
 from rules import House, State
-from rules.dice import ACE, Faces, write_dice
+from rules.dice import ACE, Faces
+from rules.guide import Card
 from rules.rounds import HORSES_TO_LOSE
 from rules.state import GoRound, Played, Turn
 from rules.words import NUMBERS
 
 
 class BarDice(Game[State]):
-    name = "bar-dice"
-    title = "Bar Dice"
+    name = State.game
+    title = State.title
     blurb = "Aces are wild, and the best hand gets out."
     keeps = "farms"
     farm_name = "farm"
@@ -120,7 +122,7 @@ class BarDice(Game[State]):
             turn=Turn(turn.dice, turn.farm, turn.shakes, turn.fouled),
         )
         odds = rules.odds_for(horse)
-        return None if odds is None else Odds(turn.player, odds.win, odds.best, _odds_text(turn.player, odds))
+        return None if odds is None else worded(odds, turn.player, "to win this horse", "farm")
 
 
 def _hand(hand: rules.Hand, shakes: int) -> Hand:
@@ -164,14 +166,3 @@ def _prompt(state: State) -> str:
     if state.turn.shakes:
         return left if state.mark else f"{left}, or stand"
     return "One shake" if state.shakes_left == 1 else f"Up to {state.shakes_left} shakes"
-
-
-def _odds_text(player: str, odds: rules.Odds) -> str:
-    # Only what is certain may be shown as certain.
-    percent = min(99, max(1, round(odds.win * 100))) if 0 < odds.win < 1 else round(odds.win * 100)
-    chance = f"{player}: {percent}% to win this horse"
-    if odds.best is None:
-        return chance
-    if odds.best == "stand":
-        return f"{chance}. Best: stand"
-    return f"{chance}. Best: {f'farm {write_dice(odds.best)}' if odds.best else 'shake all five'}"

@@ -1,7 +1,7 @@
 """How to play bar dice, under the house rules in force."""
 
-from firmware.table.interface import Card, Example
 from rules import House
+from rules.guide import Card, Example, fouls_card
 
 _SHAKES = {
     "2": "Everyone shakes all five dice once.",
@@ -14,7 +14,6 @@ def how_to_play(house: House) -> tuple[Card, ...]:
     ace_needed = house.ace_needed == "yes"
     no_ace = "With no ace you have nothing: nuts." if ace_needed else "Here a hand needs no ace."
     again = "everyone goes" if house.ties == "all" else "those players go"
-    off_mat = "off the mat, " if house.off_mat == "reroll" else ""
     return (
         Card(
             "The idea",
@@ -49,9 +48,5 @@ def how_to_play(house: House) -> tuple[Card, ...]:
             "five dice on.",
             (Example((2, 6), "Farm 1-5-5, shake two.", kept=(1, 5, 5)),),
         ),
-        Card(
-            "Fouls",
-            f"A die that is {off_mat}stacked, leaning, late or lying on something is a foul. There is no "
-            "penalty: shake those dice again. If the screen gets anything wrong, tap Fix a throw.",
-        ),
+        fouls_card(house),
     )

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 import rules
-from firmware.table.interface import Card, Example, Game, Position, Ruling, View
-from firmware.table.snapshot import Buy, Hand, Mark, Tally
+from firmware.games.odds_text import worded
+from firmware.table.interface import Game, Position, Ruling, View
+from firmware.table.snapshot import Buy, Event, Hand, Mark, Odds, Snapshot, Tally
 from rules import House, TavernState
 from rules.dice import Faces
-from rules.guide import fouls_card
+from rules.guide import Card, fouls_card
+from rules.tavern.odds import odds_of_choices
 from rules.tavern.one_turn_each import OneTurnEach
 from rules.tavern.state import Scored
+from rules.words import capital
 
 
 class TavernGame(Game[TavernState]):
@@ -19,6 +22,7 @@ class TavernGame(Game[TavernState]):
         self._referee, self._guide = referee, referee.guide
         self.name, self.title, self.blurb = referee.game, referee.title, referee.guide.blurb
         self.one_drink = referee.stake == "drink"
+        self._buys = f"buys the {referee.stake}!"
         self.farming = bool(referee.guide.farm_rule)
 
     def start(self, players: Sequence[str], first: str | None, house: House) -> TavernState:
@@ -28,7 +32,7 @@ class TavernGame(Game[TavernState]):
 
     def play(self, state: TavernState, action: rules.Action) -> tuple[TavernState, Sequence[Ruling]]:
         state, events = rules.play(state, action)
-        return state, [Ruling(e.kind, e.player, e.call, e.reason, _called(e), self._say(e)) for e in events]
+        return state, [Ruling(e.kind, e.player, e.call, e.reason, _called(e)) for e in events]
 
     def position(self, state: TavernState) -> Position:
         tossing = state.stage == "toss"
@@ -78,8 +82,7 @@ class TavernGame(Game[TavernState]):
         return self._guide.notice
 
     def how_to_play(self, house: House) -> tuple[Card, ...]:
-        cards = (*self._guide.cards, fouls_card(house))
-        return tuple(Card(c.title, c.text, tuple(Example(**vars(e)) for e in c.examples)) for c in cards)
+        return (*self._guide.cards, fouls_card(house))
 
     def scoring(self, dice: Faces, hand: Hand) -> Faces:
         return self._referee.scoring(dice)
@@ -90,19 +93,41 @@ class TavernGame(Game[TavernState]):
     def farm_rule(self, house: House) -> str:
         return self._guide.farm_rule or super().farm_rule(house)
 
-    def _say(self, event: rules.Event) -> tuple[str, ...]:
-        """Names apart from stock phrases, so that the voice can record each once."""
-        name, calls = str(event.player), tuple(f"{part}." for part in event.call.split(": "))
+    def say(self, event: Event, house: House, *, bar_code: bool) -> tuple[str, ...]:
+        name = event.player or ""
         match event.kind:
-            case "shake":
-                return calls
-            case "turn":
-                return (name, *calls)
+            case "shake" | "corrected" if event.hand:
+                return *_phrases(event.hand.words), *event.say
+            case "turn" if event.hand:
+                return name, *_phrases(event.hand.words)
             case "ace_mark":
                 return name, f"{event.call.removeprefix(name).strip()}."
             case "lost":
-                return name, f"buys the {self._referee.stake}!"
-        return ()
+                return name, self._buys
+        return event.say
+
+    def stock_phrases(self, *, bar_code: bool) -> Sequence[str]:
+        return [*(f"{call}." for call in self._referee.calls()), "Play-off.", self._buys]
+
+    def odds(self, snapshot: Snapshot) -> Odds | None:
+        turn, mark = snapshot.turn, snapshot.mark
+        if turn is None or not snapshot.has_odds or not issubclass(self._referee, OneTurnEach):
+            return None
+        odds = odds_of_choices(
+            self._referee,
+            int(turn.hand.code) if turn.hand and turn.can_stand else None,
+            turn.farms,
+            turn.shakes,
+            beat=int(mark.hand.code) if mark else None,
+            tied=len(mark.holders) if mark else 0,
+            to_come=len(turn.waiting),
+        )
+        return worded(odds, turn.player, "not to buy", "keep")
+
+
+def _phrases(words: str) -> list[str]:
+    """A call such as "two aces: 9" is two phrases, so that each can be recorded once."""
+    return [f"{capital(part)}." for part in words.split(": ")]
 
 
 def _called(event: rules.Event) -> Hand | None:

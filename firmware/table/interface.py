@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 from firmware.table.snapshot import Buy, Event, Hand, Mark, Odds, Phase, Snapshot, Tally
 from rules.actions import Action
 from rules.dice import DICE, Faces
+from rules.guide import Card
 from rules.house import House
 
 State = TypeVar("State")
@@ -93,22 +94,6 @@ class View:
     # How many horses lose the game, once the board is to show them.
     horses_to_lose: int = 0
     has_odds: bool = False
-
-
-@dataclass(frozen=True)
-class Example:
-    thrown: Faces
-    caption: str
-    kept: Faces = ()
-
-
-@dataclass(frozen=True)
-class Card:
-    """One of up to six cards of How to play."""
-
-    title: str
-    text: str
-    examples: tuple[Example, ...] = ()
 
 
 class Game(ABC, Generic[State]):

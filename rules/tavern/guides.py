@@ -21,7 +21,7 @@ SHIP = Guide(
             "You need a 6 (the ship), then a 5 (the captain), then a 4 (the crew), in that order. Leave "
             "them on the mat as they come, and shake the rest.",
             (
-                Example((4, 2, 1), "Keep the 6. The 4 is too soon.", kept=(6,)),
+                Example((4, 2, 2, 1), "Keep the 6. The 4 is too soon.", kept=(6,)),
                 Example((2, 2, 1), "Ship and captain at once.", kept=(6, 5)),
             ),
         ),

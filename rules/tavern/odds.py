@@ -5,13 +5,16 @@ how many share it, and how many are still to shake. A play-off is the same game 
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from operator import itemgetter
 
+from rules.dice import DICE, Faces, require_five, without, write_dice
+from rules.errors import FarmError, IllegalError
 from rules.house import OLD_TIMERS
 from rules.odds import SAME_CHANCE, Odds
 from rules.tavern.one_turn_each import OneTurnEach, Position
+from rules.tavern.state import Turn
 
 Kind = type[OneTurnEach]
 Chances = dict[Position, float]
@@ -19,17 +22,68 @@ _Shake = list[tuple[float, tuple[Position, ...], Callable[[Chances], tuple[float
 
 
 def odds_for(state: OneTurnEach) -> Odds | None:
-    """The odds of the player who is up. `best` is None where there is no choice."""
+    """The odds of the player who is up."""
     if state.stage in ("toss", "over"):
         return None
-    field = _field(type(state), _size(len(state.worst_players), len(state.waiting) - 1))
-    losing = field.losing(state.worst, len(state.worst_players), len(state.waiting) - 1)[0]
-    found = Odds(1 - losing[state.score], "stand") if state.can_stand else None
-    has_choice = state.can_stand or len(state.legal_farms) > 1
+    return odds_of_choices(
+        type(state),
+        state.score if state.can_stand else None,
+        state.legal_farms,
+        state.turn.shakes,
+        beat=state.worst,
+        tied=len(state.worst_players),
+        to_come=len(state.waiting) - 1,
+    )
+
+
+def odds_of_dice(
+    kind: Kind, dice: Faces, shake: int, farmed: Faces, *, beat: int | None, tied: int, to_come: int
+) -> Odds:
+    """For all five `dice` as they lie after that `shake`, of which `farmed` were set aside before it.
+
+    >>> from rules.tavern.ship import Ship
+    >>> odds_of_dice(Ship, (6, 5, 4, 3, 3), 2, (), beat=7, tied=1, to_come=0).best
+    (4, 5, 6)
+    """
+    require_five(dice)
+    if without(farmed, dice) or len(farmed) == DICE:
+        raise FarmError(f"{write_dice(farmed)} cannot have been set aside. Give up to four of the five dice.")
+    if beat is not None and beat not in kind.scores:
+        raise IllegalError(f"There is no score of {beat} in {kind.title}. Give the worst score so far.")
+    if min(tied, to_come) < 0 or (beat is None) != (not tied):
+        raise IllegalError("A score to beat is held by one player or more. Give the score, and how many.")
+    if not 2 <= _size(tied, to_come) <= kind.most_players:
+        raise IllegalError(f"A game has 2 to {kind.most_players} players. Check how many are still to come.")
+    turn = Turn(dice, farmed, (without(dice, farmed),) * shake)
+    state = kind(OLD_TIMERS, (), turn=turn).landed()[0] if shake > 0 else None
+    if state is None or state.shakes_left < 0 or shake > DICE:
+        raise IllegalError(f"There is no shake {shake} in {kind.title}. Give the number of the last one.")
+    over = state.why_turn_ends()
+    standing = state.score if over or state.can_stand else None
+    farms = () if over else state.legal_farms
+    return odds_of_choices(kind, standing, farms, shake, beat=beat, tied=tied, to_come=to_come)
+
+
+def odds_of_choices(
+    kind: Kind,
+    standing: int | None,
+    farms: Sequence[Faces],
+    shakes: int,
+    *,
+    beat: int | None,
+    tied: int,
+    to_come: int,
+) -> Odds:
+    """For a player who may stand on that score, if any, or shake again with any of the `farms`.
+
+    `beat` is the worst score so far, which `tied` players hold. `to_come` are still to take their turns.
+    """
+    losing = _field(kind, _size(tied, to_come)).losing(beat, tied, to_come)[0]
+    found = Odds(-1, None) if standing is None else Odds(1 - losing[standing], "stand")
+    has_choice = standing is not None or len(farms) > 1
     # Among equals, standing comes first, then the choice that leaves fewest dice to shake.
-    for farm in sorted(state.legal_farms, key=len, reverse=True):
-        win = 1 - losing[state.position(farm)]
-        if found is None or win > found.win + SAME_CHANCE:
+    for farm in sorted(farms, key=len, reverse=True):
+        if (win := 1 - losing[kind.position(farm, shakes)]) > found.win + SAME_CHANCE:
             found = Odds(win, farm if has_choice else None)
     return found
 
@@ -93,7 +147,7 @@ class _Field:
     def _finish(self, worst: int | None, tied: int, to_come: int) -> dict[int, float]:
         """The chance of each final score for the player who is up."""
         onward = self.losing(worst, tied, to_come)[1]
-        reached: Chances = defaultdict(float, {_opening(self._kind): 1.0})
+        reached: Chances = defaultdict(float, {self._kind.position((), 0): 1.0})
         for position, leads in reversed(onward.items()):
             for to, chance in leads.items():
                 reached[to] += reached[position] * chance
@@ -121,10 +175,6 @@ def _field(kind: Kind, size: int) -> _Field:
     return field
 
 
-def _opening(kind: Kind) -> Position:
-    return kind(OLD_TIMERS, ()).position(())
-
-
 @cache
 def _shakes(kind: Kind) -> dict[Position, _Shake]:
     """What a shake may bring from every position, each position listed after all that it leads to."""
@@ -140,5 +190,5 @@ def _shakes(kind: Kind) -> dict[Position, _Shake]:
         # The first choice is named twice, so that `itemgetter` gives a tuple even for a single one.
         shakes[position] = [(n / found.total(), c, itemgetter(*c, c[0])) for c, n in found.items()]
 
-    visit(_opening(kind))
+    visit(kind.position((), 0))
     return shakes

@@ -23,6 +23,10 @@ class OneTurnEach(TavernState):
     def beats(cls, score: int, other: int) -> bool:
         return cls.scores.index(score) < cls.scores.index(other)
 
+    @classmethod
+    def calls(cls) -> list[str]:
+        return [capital(cls.score_words(score)) for score in cls.scores]
+
     @property
     def worst(self) -> int | None:
         """The score to beat in this go-round."""
@@ -52,9 +56,10 @@ class OneTurnEach(TavernState):
         state = replace(self.opened(tied), out=self.out + safe, play_off=True)
         return state, (Event("tie", None, "Play-off", reason, score=self.worst),)
 
+    @classmethod
     @abstractmethod
-    def position(self, farm: Faces) -> Position:
-        """Where the turn stands if `farm` stays out of the cup for the next shake."""
+    def position(cls, farm: Faces, shakes: int) -> Position:
+        """Where the turn stands if `farm` stays out of the cup after so many shakes."""
 
     @classmethod
     @abstractmethod

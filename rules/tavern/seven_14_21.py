@@ -67,14 +67,20 @@ class Seven1421(TavernState):
     def scoring(cls, dice: Faces) -> Faces:
         return (ACE,) * dice.count(ACE)
 
-    def score_words(self, score: int) -> str:
+    @classmethod
+    def score_words(cls, score: int) -> str:
         return f"{number(score)} ace{'s' * (score != 1)}"
+
+    @classmethod
+    def calls(cls) -> list[str]:
+        throws = [capital(cls.score_words(aces)) for aces in range(DICE + 1)]
+        return [*throws, *map(str, range(1, LAST_ACE + 1)), *(deed for _, deed in MARKS.values())]
 
     def landed(self) -> tuple[Self, tuple[Event, ...]]:
         player, new = str(self.up), self.turn.dice.count(ACE)
         aces, words = self.aces + new, capital(self.score_words(new))
         if not new:
-            return self, (self.called("No ace", f"The count stays at {aces}."),)
+            return self, (self.called(words, f"The count stays at {aces}."),)
         again = "" if aces == LAST_ACE else ", and an ace earns another throw"
         events = [self.called(f"{words}: {aces}", f"{words} make{'s' * (new == 1)} it {aces}{again}.")]
         marks = self.marks

@@ -62,8 +62,13 @@ class Ship(OneTurnEach):
     def scoring(cls, dice: Faces) -> Faces:
         return dice if cargo(dice) else set_aside(dice)
 
-    def score_words(self, score: int) -> str:
+    @classmethod
+    def score_words(cls, score: int) -> str:
         return f"cargo {score}" if score else "no cargo"
+
+    @classmethod
+    def calls(cls) -> list[str]:
+        return ["No ship", "Ship", "Ship and captain", *super().calls()]
 
     def landed(self) -> tuple[Self, tuple[Event, ...]]:
         dice, aside = self.turn.dice, set_aside(self.turn.dice)
@@ -99,8 +104,9 @@ class Ship(OneTurnEach):
             return f"Both cargo dice are thrown again, or neither. {cure}"
         return f"Only a 6, then a 5, then a 4 are set aside, in that order. {cure}"
 
-    def position(self, farm: Faces) -> Position:
-        return len(farm), self.turn.shakes
+    @classmethod
+    def position(cls, farm: Faces, shakes: int) -> Position:
+        return len(farm), shakes
 
     @classmethod
     def choices(cls, position: tuple[int, int]) -> Counter[tuple[Position, ...]]:

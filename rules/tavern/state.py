@@ -163,8 +163,14 @@ class TavernState(ABC):
     @abstractmethod
     def skipped_score(self) -> int: ...
 
+    @classmethod
     @abstractmethod
-    def score_words(self, score: int) -> str:
+    def calls(cls) -> list[str]:
+        """What is called on throws, less any names, for the voice to record ahead."""
+
+    @classmethod
+    @abstractmethod
+    def score_words(cls, score: int) -> str:
         """Such as "cargo 9"."""
 
     @abstractmethod

@@ -61,7 +61,8 @@ class Threes(OneTurnEach):
         """Whether the dice for the next shake are known: fewer than in the last."""
         return not self.turn.throws or self.dice_to_throw < len(self.turn.throws[-1])
 
-    def score_words(self, score: int) -> str:
+    @classmethod
+    def score_words(cls, score: int) -> str:
         return "1 point" if score == 1 else f"{score} points"
 
     def landed(self) -> tuple[Self, tuple[Event, ...]]:
@@ -93,7 +94,8 @@ class Threes(OneTurnEach):
             return "After each shake you set aside at least one more die. Keep one, or stand."
         return None
 
-    def position(self, farm: Faces) -> Position:
+    @classmethod
+    def position(cls, farm: Faces, shakes: int) -> Position:
         return DICE - len(farm), points(farm)
 
     @classmethod

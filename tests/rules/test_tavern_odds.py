@@ -6,7 +6,9 @@ from functools import cache
 
 import pytest
 
-from rules import odds_for
+from rules import RulesError, odds_for
+from rules.tavern.odds import odds_of_dice
+from rules.tavern.ship import Ship
 from tests.rules.test_tavern import game
 
 
@@ -125,3 +127,20 @@ def test_a_player_who_beats_the_worst_score_is_safe():
 
 def test_7_14_21_has_no_odds():
     assert odds_for(game("7-14-21", "1-2-3-4-5")) is None
+
+
+@pytest.mark.parametrize(
+    ("dice", "shake", "farmed", "beat", "to_come", "cause"),
+    [
+        ((6, 5, 4), 1, (), None, 1, "Give all five"),
+        ((6, 5, 4, 1, 1), 4, (), None, 1, "no shake 4"),
+        ((6, 5, 4, 1, 1), 0, (), None, 1, "no shake 0"),
+        ((6, 5, 4, 1, 1), 2, (2,), None, 1, "cannot have been set aside"),
+        ((6, 5, 4, 1, 1), 1, (), 1, 0, "no score of 1"),
+        ((6, 5, 4, 1, 1), 1, (), None, 0, "2 to 12 players"),
+        ((6, 5, 4, 1, 1), 1, (), 7, 11, "2 to 12 players"),
+    ],
+)
+def test_an_impossible_position_is_refused(dice, shake, farmed, beat, to_come, cause):
+    with pytest.raises(RulesError, match=cause):
+        odds_of_dice(Ship, dice, shake, farmed, beat=beat, tied=int(beat is not None), to_come=to_come)

@@ -83,3 +83,11 @@ def test_an_impossible_position_is_bad_input():
     done = dicecup("odds", "11234", "--beat", "99", "--json")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("dicecup: '99' is not a hand.")
+
+
+def test_odds_in_another_game():
+    # Last, with one shake left: of 36 throws of the cargo, 15 beat 7. Six tie, and the play-off is uneven.
+    words = "65433 --game ship --shake 2 --beat 7 --json"
+    found = json.loads(dicecup("odds", *words.split()).stdout)
+    assert found["best"] == [4, 5, 6]
+    assert 18 / 36 < found["win"] < 19 / 36

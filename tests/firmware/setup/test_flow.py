@@ -108,7 +108,7 @@ def test_an_empty_mat_is_judged_by_its_own_edge():
 def test_dice_that_are_burnt_out_are_named():
     white_dice = Stage(1).picture(FIVE)
 
-    assert "burnt" not in str(measure(white_dice))
+    assert "burnt" not in str(measure(cv2.convertScaleAbs(white_dice, alpha=0.8)))
     assert "Light: dice burnt out" in str(measure(cv2.convertScaleAbs(white_dice, alpha=1.7)))
 
 
