@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from firmware.settings import Settings
 from hw.camera import Choice, LiveCamera, Mode
+from hw.camera.exposure import mat_grey
 from hw.devices import DeviceError, Devices
 from hw.gpio import GpioLamp, PinFactory, PushButtons, ShakeSwitch, open_header
+from hw.small import small_of
 from hw.speaker import AlsaSpeaker
 from vision import Rig
 
@@ -20,7 +23,11 @@ Device = TypeVar("Device", bound=_Closes)
 
 
 def mode_of(rig: Rig | None) -> Mode | None:
-    return Mode.from_stored(rig.camera) if rig else None
+    """The camera's stored mode, holding the mat as bright as it was when calibrated."""
+    if rig is None or (mode := Mode.from_stored(rig.camera)) is None:
+        return None
+    mat = tuple((x / rig.size[0], y / rig.size[1]) for x, y in rig.corners)
+    return replace(mode, mat=mat, grey=mat_grey(small_of(rig.empty), mat))
 
 
 @contextmanager

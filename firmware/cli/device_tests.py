@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from firmware.doctor.context import Context
     from firmware.setup.station import Sample
     from hw.devices import Glow
+    from vision.reading import Die
 
 app = typer.Typer(help="Try one device, live.", no_args_is_help=True)
 
@@ -52,13 +53,17 @@ def camera(
     """Show the frame rate, focus, glare and light, over and over."""
     import cv2
 
-    from firmware.setup.meters import measure
+    from firmware.setup.meters import find_dice, measure
 
+    dice: tuple[Die, ...] = ()
     with _testing() as context:
         for sample in _samples(context, seconds):
             picture = context.station.picture()
+            dice = dice or find_dice(picture)  # Once: on a Pi it takes seconds.
             height, width = picture.shape[:2]
-            print(f"{width}x{height} at {sample.fps:.0f} a second. {measure(picture)}", flush=True)
+            print(
+                f"{width}x{height} at {sample.fps:.0f} a second. {measure(picture, None, dice)}", flush=True
+            )
     if save:
         try:
             save.write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())

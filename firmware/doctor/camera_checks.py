@@ -29,6 +29,9 @@ def frame_rate(context: Context) -> Verdict:
     fps = context.sample.fps
     detail = f"{fps:.0f} frames a second; {GOOD_FPS} or more is good, and play needs {LEAST_FPS:.0f}."
     cure = "Check power (D50) and heat (D51), and stop other programs. A webcam also slows in dim light."
+    if (mode := context.sample.mode) and mode.pixel_format not in ("", "MJPG"):
+        detail += f" The webcam sends {mode.pixel_format}, uncompressed, at {mode.width}x{mode.height}."
+        cure = "Use a webcam that offers MJPG, or a USB 3 port, and run the set-up again."
     return ok(detail) if fps >= GOOD_FPS else (warn if fps >= LEAST_FPS else fail)(detail, cure)
 
 
@@ -46,9 +49,12 @@ def light(context: Context) -> Verdict:
     detail = f"Median {meters.median_grey} and brightest {meters.brightest_grey} of 255"
     detail += f", at gain {gain:.1f}." if gain else "."
     if meters.dark:
-        return fail(f"{detail} Reading needs {DARK_GREY}.", "Switch the arm's light on and uncover the lens.")
+        return fail(f"{detail} Reading needs {DARK_GREY}.", "Check the light's plug, and uncover the lens.")
     if meters.washed_out:
         return fail(f"{detail} The picture is washed out.", "Shade the mat or dim the light.")
+    if meters.dice_burnt_out:
+        cure = "Run the set-up again, which exposes for the dice, or dim the light."
+        return warn(f"{detail} The dice are burnt out.", cure)
     if gain > NOISY_GAIN:
         return warn(f"{detail} Over {NOISY_GAIN}, pictures are noisy.", "Give the mat more light.")
     return ok(detail)

@@ -1,13 +1,16 @@
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from gpiozero.pins.mock import MockFactory
 from msgspec import structs
 
-from firmware.hardware import open_devices
+from firmware.hardware import mode_of, open_devices
 from firmware.settings import Settings
 from firmware.settings.keys import settings_from
+from hw.camera import Mode
 from hw.devices import DeviceError
 
 
@@ -47,3 +50,13 @@ def test_a_pin_that_fails_costs_only_its_own_device(pins):
     with open_devices(settings_from({"sensor.mounting": "none"}), None, lambda: pins) as devices:
         assert holder and devices.buttons and not devices.lamp and not devices.sensor
         assert "lamp" in str(*devices.faults)
+
+
+def test_play_meters_on_the_mat_and_holds_it_as_bright_as_it_was():
+    empty = np.full((960, 1280, 3), 200, np.uint8)
+    empty[240:720, 320:960] = 70
+    corners = (320, 240), (960, 240), (960, 720), (320, 720)
+    stored = Mode("imx219", 1280, 960, grey=120).stored()
+    mode = mode_of(SimpleNamespace(camera=stored, corners=corners, size=(1280, 960), empty=empty))
+
+    assert (mode.mat[0], mode.mat[2], mode.grey) == ((0.25, 0.25), (0.75, 0.75), 70)

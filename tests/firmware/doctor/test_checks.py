@@ -92,6 +92,13 @@ FAULTS = [
     ("camera", "fail", "No pictures", samples(fps=0)),
     ("frame_rate", "warn", "12 frames", samples(fps=12)),
     ("frame_rate", "fail", "6 frames", samples(fps=6)),
+    (
+        "frame_rate",
+        "fail",
+        "YUYV.*1920x1080",
+        samples(fps=5, mode=Mode("webcam", 1920, 1080, pixel_format="YUYV")),
+    ),
+    ("light", "warn", "dice are burnt", sees(lambda picture: cv2.multiply(picture, (2.6, 2.6, 2.6, 0)))),
     ("focus", "warn", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 3))),
     ("focus", "fail", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 7))),
     ("light", "fail", "needs 60", sees(lambda picture: picture // 6)),
