@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from firmware.table.events import purchase
+from firmware.table.differences import purchase
 from firmware.table.session import Session
 from firmware.table.snapshot import Board, BoardRow, Plate, Snapshot
 from firmware.table.wording import Wording

@@ -1,16 +1,16 @@
 """What there is to announce after each entry, so that nothing is announced twice."""
 
-from collections import Counter
-from collections.abc import Iterator
+from msgspec import structs
 
 from firmware.table import commands as c
 from firmware.table import entries as e
+from firmware.table.differences import differences, new_outcomes
 from firmware.table.interface import Ruling
 from firmware.table.plays import faces_of
 from firmware.table.session import Session
-from firmware.table.snapshot import Buy, Event, Shown
+from firmware.table.snapshot import Event, Shown
 from rules.dice import write_dice
-from rules.words import NUMBERS, capital, listed
+from rules.words import capital
 
 _NOT_COUNTED = {
     "void": "not counted",
@@ -18,8 +18,6 @@ _NOT_COUNTED = {
     "queued": "waiting",
     "early": "waiting for its turn",
 }
-# Rulings on one action, as against what came of it.
-_ROUTINE = ("toss", "farm", "foul", "shake", "turn", "join", "leave", "seats")
 _STEPS: dict[type[e.Entry], str] = {
     e.Began: "the new game",
     c.Stand: "the stand",
@@ -52,7 +50,7 @@ def events_of(row: e.Row, before: Session | None, session: Session | None, step:
         if goes_on and not isinstance(entry, e.Undone | e.Redone):
             events = [called(session, id, ruling) for id, ruling in session.rulings[told:]]
         elif session is not before:
-            events += [called(session, id, ruling) for id, ruling in _new_outcomes(before, session)]
+            events += [called(session, id, ruling) for id, ruling in new_outcomes(before, session)]
     question = session.question
     if question and not (before and before.question and before.question.text == question.text):
         player = session.shown[question.throw].player
@@ -79,7 +77,11 @@ def changes_made(before: Session | None, session: Session) -> tuple[str, ...]:
         if (old := before.shown.get(new.id)) and old.status not in ("asked", "queued")
         if _ruling(old) != _ruling(new)
     ]
-    return (*throws, *_differences(before, session)) if throws or not before.question else ()
+    return (
+        (*throws, *(one.text for one in differences(before, session)))
+        if throws or not before.question
+        else ()
+    )
 
 
 def name_step(row: e.Row) -> str:
@@ -88,13 +90,6 @@ def name_step(row: e.Row) -> str:
         thrown = row.entry.throw.thrown
         return f"the throw of {write_dice(faces_of(thrown))}" if thrown else "the throw"
     return _STEPS.get(type(row.entry), "the correction")
-
-
-def purchase(buy: Buy, *, one_drink: bool = False) -> str:
-    """What the buyer buys."""
-    if buy.why == "lost":
-        return "the drink" if one_drink else "the round"
-    return f"{'the whole bar a round' if buy.for_whom == 'bar' else 'the others a drink'} for {buy.why}"
 
 
 def _headline(row: e.Row, before: Session | None, session: Session, step: str) -> list[Event]:
@@ -118,86 +113,31 @@ def _headline(row: e.Row, before: Session | None, session: Session, step: str) -
             return [Event(0, "abandoned", "Game abandoned", "Nobody buys.")]
         case e.Undone():
             return [
-                Event(
-                    0,
-                    "undone",
-                    "Undone",
-                    _with_differences(f"{capital(step)} is taken back.", before, session),
+                _with_differences(
+                    Event(0, "undone", "Undone", f"{capital(step)} is taken back."), before, session
                 )
             ]
         case e.Redone():
             return [
-                Event(0, "redone", "Redone", _with_differences(f"{capital(step)} is back.", before, session))
+                _with_differences(Event(0, "redone", "Redone", f"{capital(step)} is back."), before, session)
             ]
         case e.Joined(seat=seat, forgotten=True):
-            call = f"Corrected: {session.roster.names[seat]} is playing too"
-            return [
-                Event(0, "corrected", call, _with_differences("", before, session) or "The throws are kept.")
-            ]
+            event = Event(0, "corrected", f"Corrected: {session.roster.names[seat]} is playing too")
+            return [_with_differences(event, before, session, "The throws are kept.")]
         case e.Corrected() | c.Correct() | c.Count() | c.Void() | c.Credit() | c.Stood() | c.Missed():
             command = entry.correct if isinstance(entry, e.Corrected) else entry
             shown = session.shown[row.id if isinstance(command, c.Missed) else command.throw]
-            reason = _with_differences("", before, session) or _other_throws(before, session, shown.id)
-            return [
-                Event(
-                    0, "corrected", f"Corrected: {_ruling(shown)}", reason, shown.player, shown.hand, shown.id
-                )
-            ]
+            event = Event(
+                0, "corrected", f"Corrected: {_ruling(shown)}", "", shown.player, shown.hand, shown.id
+            )
+            return [_with_differences(event, before, session, _other_throws(before, session, shown.id))]
     return []
 
 
-def _new_outcomes(before: Session, session: Session) -> Iterator[tuple[int, Ruling]]:
-    """Those not called before that still hold: the latest, and any that left its mark on a player."""
-
-    def key(of: Session, ruling: Ruling) -> tuple[str, int | None]:
-        return ruling.kind, of.roster.seats.get(ruling.player or "")
-
-    told = Counter(key(before, ruling) for _, ruling in before.rulings)
-    for id, ruling in session.rulings:
-        kind, seat = key(session, ruling)
-        told[kind, seat] -= 1
-        if kind not in _ROUTINE and told[kind, seat] < 0:
-            lasts = seat is not None and _standing(session, seat) - _standing(before, seat)
-            if id == session.rulings[-1][0] or (lasts and kind not in ("starts", "horses")):
-                yield id, ruling
-
-
-def _standing(session: Session, seat: int) -> Counter[object]:
-    name, view = session.roster.names.get(seat), session.state.view
-    marks = (("mark", place) for place, player in enumerate(view.marks) if player == name)
-    buys = ((buy.for_whom, buy.why) for buy in view.buys if buy.buyer == name)
-    return Counter(
-        [*["out"] * (name in session.position.out), *["horse"] * view.horses.count(name), *marks, *buys]
-    )
-
-
-def _with_differences(text: str, before: Session | None, session: Session) -> str:
-    same_game = before is not None and before.id == session.id
-    return " ".join([text, *(_differences(before, session) if before and same_game else ())]).strip()
-
-
-def _differences(before: Session, session: Session) -> Iterator[str]:
-    """Who is now out, who has a horse and who buys, wherever that has changed."""
-    names = session.roster.names
-    was, now = ({seat: _standing(of, seat) for seat in names} for of in (before, session))
-
-    def instead(key: object, verb: str, verbs: str, no_longer: str) -> Iterator[str]:
-        new = [names[seat] for seat in names if now[seat][key] > was[seat][key]]
-        old = [names[seat] for seat in names if now[seat][key] < was[seat][key]]
-        if new:
-            yield f"{listed(new)} {verbs if new[1:] else verb}{f', not {listed(old)}' if old else ''}."
-        else:
-            yield from (f"{name} {no_longer}." for name in old)
-
-    yield from instead("out", "is out", "are out", "is still in")
-    for seat, name in names.items():
-        if (horses := now[seat]["horse"]) != was[seat]["horse"]:
-            yield f"{name} now has {NUMBERS[horses]} {'horses' if horses > 1 else 'horse'}."
-    buys = {(buy.for_whom, buy.why): buy for of in (before, session) for buy in of.state.view.buys}
-    for key, buy in buys.items():
-        what = purchase(buy, one_drink=session.game.one_drink)
-        yield from instead(key, f"buys {what}", f"buy {what}", f"no longer buys {what}")
-    yield from (text for text in session.dropped if text not in before.dropped)
+def _with_differences(event: Event, before: Session | None, session: Session, otherwise: str = "") -> Event:
+    found = list(differences(before, session))
+    reason = " ".join([event.reason, *(difference.text for difference in found)]).strip() or otherwise
+    return structs.replace(event, reason=reason, say=tuple(phrase for one in found for phrase in one.say))
 
 
 def _other_throws(before: Session | None, session: Session, id: int) -> str:

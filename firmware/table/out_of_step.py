@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -34,10 +35,11 @@ class _Explanation:
     trials: tuple[Credit | Missed | Stood | Void, ...]
 
 
-def explanations(session: Session) -> list[Choice]:
+@lru_cache(maxsize=2)
+def explanations(session: Session) -> tuple[Choice, ...]:
     """Corrections after which the throw in question fits, arm and dice, the likeliest first."""
     if session.question is None:
-        return []
+        return ()
     play = session.plays[session.question.throw]
     ranked = []
     for explanation in _candidates(session, play):
@@ -49,7 +51,7 @@ def explanations(session: Session) -> list[Choice]:
     by_label: dict[str, Choice] = {}
     for *_, choice in sorted(ranked, key=lambda entry: entry[:2]):
         by_label.setdefault(choice.label, choice)
-    return list(by_label.values())[:MOST_OFFERED]
+    return tuple(by_label.values())[:MOST_OFFERED]
 
 
 def _fits(session: Session, after: Session, play: Play) -> bool:

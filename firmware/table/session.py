@@ -349,7 +349,7 @@ class Session:
     def _wrong_arm(self, play: Play, seat: int) -> bool:
         arm_deg = play.throw.arm_deg
         return self.arms.names_another(seat, arm_deg) or (
-            play.seen.disputed and not self.arms.fits(seat, arm_deg)
+            play.seen.disputed and self.arms.fits(seat, arm_deg) is False
         )
 
     def _fill_in(self, play: Play, missed: Missed, player: str) -> None:

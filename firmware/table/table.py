@@ -306,6 +306,6 @@ class Table:
             # Nobody knows whose shake it is, so no number of dice is wrong.
             return Context(opening, (), tuple(range(1, DICE + 1)), off_mat_counts, farming=farming)
         position = session.position
-        dice = DICE if opening else position.dice_in_play
-        counts = {position.dice_in_play - len(farm) for farm in position.farms} | {dice}
-        return Context(opening, position.farm, tuple(sorted(counts)), off_mat_counts, dice, farming)
+        counts = {position.dice_in_play - len(farm) for farm in position.farms}
+        counts.add(DICE if opening else position.dice_in_play)
+        return Context(opening, position.farm, tuple(sorted(counts)), off_mat_counts, farming=farming)

@@ -1,14 +1,15 @@
 """A table for tests to play at, and players who play as the table expects people to."""
 
+from copy import copy
 from typing import NamedTuple
 
 import msgspec
 
 import rules
-from firmware.engine import rebuild
 from firmware.games import GAMES
 from firmware.store.journal import Journal
 from firmware.table.commands import Start
+from firmware.table.record import ending_from
 from firmware.table.table import Table
 from firmware.throw import SeenDie, SetAside, Throw
 
@@ -29,22 +30,57 @@ def lasting(snapshot):
     return msgspec.structs.replace(snapshot, advice=None, felt=felt, countdown=snapshot.countdown is not None)
 
 
+class MemoryJournal:
+    """Keeps rows and endings as values, so that a table is cheap to copy."""
+
+    notice = ""
+
+    def __init__(self, rows=(), regulars=(), endings=()):
+        self.recent, self.regulars, self.endings = list(rows), dict(regulars), dict(endings)
+
+    @property
+    def last_id(self):
+        return self.recent[-1].id if self.recent else 0
+
+    def enrol(self, name):
+        self.regulars[len(self.regulars) + 1] = name
+        return len(self.regulars)
+
+    def write(self, rows, endings):
+        self.recent += rows
+        self.endings = {game: ending for game, ending in (self.endings | endings).items() if ending}
+
+    def close(self):
+        pass
+
+
 class Bar:
-    def __init__(self, players="Ann Bo", first=1, house="", path=None, walk_up=False):
-        self.walk_up = walk_up
+    """With no `path`, its journal is a `MemoryJournal`."""
+
+    def __init__(
+        self, players="Ann Bo", first=1, house="", path=None, *, game=None, games=GAMES, walk_up=False
+    ):
         self.path, self.house, self.now_s = path, rules.House.parse(house), 0.0
+        self.games, self.walk_up, self.journal = games, walk_up, MemoryJournal()
         self.open()
         if players:
-            self.do(Start(tuple(players.split()), first))
+            self.do(Start(tuple(players.split()), first, game=game))
 
     def open(self):
-        self.journal = Journal(self.path, rebuild)
-        self.table = Table(self.journal, self.house, GAMES, walk_up=self.walk_up)
+        if self.path:
+            self.journal = Journal(self.path, lambda rows: ending_from(rows, self.games))
+        self.table = Table(self.journal, self.house, self.games, walk_up=self.walk_up)
         self.table.tick(self.now_s)
 
     def restart(self):
         self.journal.close()
         self.open()
+
+    def copy(self):
+        other = copy(self)
+        other.journal = MemoryJournal(self.journal.recent, self.journal.regulars, self.journal.endings)
+        other.open()
+        return other
 
     @property
     def now(self):
@@ -91,29 +127,26 @@ class Truth(NamedTuple):
     thrown: tuple
     foul: str | None
     tossed: bool
-    state: rules.State
+    state: object
 
     def seen(self, t_s):
         return Throw(t_s, dice(self.thrown), dice(self.kept, y=200), self.tossed, self.foul)
 
 
-def natural_game(rng, state, fouls=0.05):
+def natural_game(rng, state, fouls=0.05, game=GAMES["bar-dice"]):
     """Plays to the end, with no stand or fresh shake that would need a button."""
-    while state.up:
-        kept = state.turn.farm
-        if state.can_stand:
-            locked = kept and state.house.farm == "locked"
-            wants_more = not locked and (state.hand == rules.NUTS or state.behind)
-            farms = [farm for farm in state.legal_farms if farm or wants_more]
-            if not farms or (not wants_more and rng.random() < 0.35):
-                player, state = state.up, rules.play(state, rules.Stand())[0]
-                if not state.up:
-                    yield Truth(player, (), (), None, False, state)
-                continue
-            kept = rng.choice(farms)
-            state = rules.play(state, rules.Farm(kept))[0]
-        player, tossed = state.up, state.stage == "toss"
-        thrown = tuple(rng.choices(range(1, 7), k=state.dice_to_throw))
+    while (position := game.position(state)).up:
+        player, stands = position.up, position.picking_up_stands
+        farms = [farm for farm in position.farms if farm or not stands]
+        if stands and (not farms or rng.random() < 0.35):
+            state = game.play(state, rules.Stand())[0]
+            if not game.position(state).up:
+                yield Truth(player, (), (), None, False, state)
+            continue
+        kept = rng.choice(farms)
+        if kept != position.farm:
+            state = game.play(state, rules.Farm(kept))[0]
+        thrown = tuple(rng.choices(range(1, 7), k=position.dice_in_play - len(kept)))
         foul = rng.choice(("cocked", "off_mat", "on_object")) if rng.random() < fouls else None
-        state = rules.play(state, rules.Foul(foul) if foul else rules.Throw(thrown))[0]
-        yield Truth(player, kept, thrown, foul, tossed, state)
+        state = game.play(state, rules.Foul(foul) if foul else rules.Throw(thrown))[0]
+        yield Truth(player, kept, thrown, foul, position.tossing, state)

@@ -1,113 +1,264 @@
-"""Anything at all happens at the table: never a traceback, and the journal replays to what was shown."""
+"""Random games with random corrections, in every game."""
 
 import random
 import tempfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 import rules
-from firmware.home import Home
-from firmware.settings import Settings
-from firmware.store.database import connect
-from firmware.store.history import History
+from firmware.games import GAMES
 from firmware.table import commands as c
 from firmware.table.commands import RefusedError
+from firmware.table.record import ending_from
+from firmware.table.results import Result
+from firmware.throw import SeenDie, Throw
 from rules.actions import FOULS
-from tests.firmware.table.bar import Bar, lasting
+from tests.firmware.table.bar import Bar, lasting, natural_game
 
 NAMES = ("", "Ann", "ann", "Bo", "Cy", "House", "Player 2", "Zoë, 🎲")
+HOUSES = ("", "", "farm=free, ties=tied", "pace_from=all")
 
 
 def any_dice(rng, count):
     return tuple(rng.choices((1, 1, 2, 3, 4, 5, 6), k=count))
 
 
-def any_command(rng, now):
+def offered(now):
+    """Every choice in the snapshot."""
+    groups = [now.felt.choices, now.plate.choices, now.offers.values()]
+    groups += [one.choices for one in (*now.seats, *now.held_choices)]
+    choices = [choice.command for group in groups for choice in group]
+    choices += [c.Join()] * now.can_join + [c.Join(forgotten=True)] * now.can_add
+    return choices + [c.Stand()] * bool(now.turn and now.turn.can_stand)
+
+
+def any_command(rng, now, game):
     throw = rng.choice([0, *[shown.id for shown in now.throws[-6:]] * 3])
     held = rng.choice([None, *(shown.id for shown in now.held)])
     seat, name = rng.randint(0, len(now.seats) + 1), rng.choice(NAMES)
     seats = [each.seat for each in now.seats]
     farm = rng.choice(now.turn.farms) if now.turn else ()
     kept = rng.choice([None, farm, any_dice(rng, rng.randint(0, 4))])
-    offered = [choice.command for choice in now.question.choices] if now.question else []
-    if now.advice and now.advice.otherwise:
-        offered.append(now.advice.otherwise.command)
-    if offered and rng.random() < 0.5:
-        return rng.choice(offered)
+    if now.felt.choices and rng.random() < 0.6:
+        return rng.choice(now.felt.choices).command
     if ((not now.turn or now.hold) and rng.random() < 0.5) or rng.random() < 0.01:
-        start = c.Start(tuple(rng.sample(NAMES, rng.randint(2, 4))), rng.choice((None, 1, 2)), held)
+        start = c.Start(tuple(rng.sample(NAMES, rng.randint(2, 4))), rng.choice((None, 1, 2)), held, game)
         return rng.choice((start, c.Rematch(held), c.Resume(held)))
     if rng.random() < 0.08:
         return rng.choice((c.Abandon(), c.Concede(seat), c.Pause(), c.Leave(seat)))
     return rng.choice(
         (
             *(c.Undo(), c.Undo(), c.Redo(), c.Redo(), c.Stand(), c.ShakeAgain(), c.Skip()),
-            *(c.Join(name, rng.choice((None, seat))), c.Rename(seat, name)),
+            *(c.Join(name, rng.choice((None, seat)), rng.random() < 0.4), c.Rename(seat, name)),
             c.Seats(tuple(rng.sample(seats, len(seats)))),
             c.TapIn(any_dice(rng, rng.choice((1, 5 - len(farm)))), farm, rng.choice((None, None, "late"))),
             c.Correct(throw, rng.choice([None, any_dice(rng, rng.choice((1, 2, 3, 4, 5, 5, 5)))]), kept),
             *(c.Count(throw), c.Void(throw, rng.random() < 0.2), c.Credit(throw, seat)),
             c.Stood(throw, rng.random() < 0.5),
+            c.Missed(throw, seat, any_dice(rng, rng.choice((0, 5))), rng.choice((None, "beaten", "went_on"))),
         )
     )
 
 
-def anything(rng, bar):
-    now, what = bar.now, rng.random()
+def anything(rng, bar, now, game):
+    """Gives the command, if that is what happened."""
+    what = rng.random()
     kept = rng.choice(now.turn.farms) if now.turn and rng.random() < 0.9 else any_dice(rng, rng.randint(0, 4))
     if what < 0.45:
-        tossed = rng.random() < (0.9 if now.phase == "toss" else 0.02)
-        count = rng.randint(0, 6) if rng.random() < 0.1 else 1 if tossed else 5 - len(kept)
+        tossed = rng.random() < (0.9 if now.phase == "toss" else 0.02 if now.turn else 0.6)
+        in_play = now.turn.dice_in_play if now.turn and now.phase != "toss" else 5
+        count = rng.randint(0, 6) if rng.random() < 0.1 else 1 if tossed else max(0, in_play - len(kept))
         foul = rng.choice(list(FOULS)) if rng.random() < 0.1 else None
         seen = kept if rng.random() < 0.9 else kept[1:]
-        bar.throw(any_dice(rng, count), seen, tossed=tossed, foul=foul, unsure=rng.random() < 0.05)
+        arm_deg = rng.choice([None, 0, 120, *[120 * now.turn.seat % 360 if now.turn else 240] * 6])
+        unsure, after_gap = rng.random() < 0.05, rng.random() < 0.05
+        dice = any_dice(rng, count)
+        bar.throw(dice, seen, tossed=tossed, foul=foul, unsure=unsure, arm_deg=arm_deg, after_gap=after_gap)
     elif what < 0.55:
         bar.leave_lying(rng.choice((kept, ())))
         bar.wait(rng.choices((1, 10, 400), (10, 10, 1))[0])
     else:
         try:
-            bar.table.apply(any_command(rng, now))
+            bar.table.apply(command := any_command(rng, now, game))
         except RefusedError:
             assert bar.now == now
+        else:
+            return command
+    return None
 
 
-def play_anyhow(seed, folder, steps=150):
-    rng, home = random.Random(seed), Home(folder)
-    bar = Bar("", house=rng.choice(("", "", "farm=free, ties=tied", "pace_from=all")), path=home.journal)
-    heard = {}
+def the_game(now):
+    """Less the numbering, the calls of the moment and what a tap would undo."""
+    return now.game, now.phase, now.seats, now.turn, now.throws, now.question, now.loser, now.buys
+
+
+def check_offers(rng, bar, now):
+    commands = offered(now)
+    if now.throws:
+        commands += [choice.command for choice in bar.table.choices_for(rng.choice(now.throws).id)] * 2
+    for command in rng.sample(commands, min(2, len(commands))):
+        other = bar.copy()
+        other.table.apply(command)
+        after = {shown.id: shown for shown in other.now.throws}
+        if isinstance(command, c.Credit):
+            assert after[command.throw].seat == command.seat
+        if isinstance(command, c.Count):
+            assert after[command.throw].status != "foul"
+
+
+def check_undo_and_redo(bar, now):
+    if now.undo and not now.countdown:
+        other = bar.copy()
+        other.table.apply(c.Undo())
+        other.table.apply(c.Redo())
+        assert the_game(other.now) == the_game(now)
+        assert other.journal.endings == bar.journal.endings
+
+
+def check_ending(bar, now):
+    ending = bar.journal.endings.get(now.game)
+    assert ending == ending_from(bar.journal.recent, GAMES)
+    if isinstance(ending, Result):
+        names = [f"P{place}" for place in range(len(ending.players))]
+        first = None if ending.first is None else names[ending.first]
+        text = rules.write_transcript(
+            names[: ending.starters], first, ending.house, ending.actions(names), game=ending.kind
+        )
+        scored = rules.score(text).result()
+        assert scored["loser"] == names[ending.loser]
+        assert len(scored["turns"]) == len(bar.table.result()["turns"])
+
+
+def play_anyhow(seed, game, steps=80):
+    rng = random.Random(seed)
+    bar = Bar("Ann Bo Cy", None, rng.choice(HOUSES), game=game, walk_up=seed % 2 == 1)
+    heard, now = {}, bar.now
     for _ in range(steps):
-        anything(rng, bar)
-        shown = bar.now
-        for event in shown.events:
+        before, command, now = now, anything(rng, bar, now, game), bar.now
+        for event in now.events:
             assert event.n in heard or event.n > max(heard, default=0)
             assert heard.setdefault(event.n, event.kind) == event.kind
-        if rng.random() < 0.1:
+        if now.game == before.game and not isinstance(command, c.Undo):
+            assert {seat.seat for seat in before.seats} <= {seat.seat for seat in now.seats}
+            assert {shown.id for shown in before.throws} <= {shown.id for shown in now.throws}
+        if rng.random() < 0.15:
+            check_offers(rng, bar, now)
+            check_undo_and_redo(bar, now)
+            check_ending(bar, now)
+        # A restart gives a toss that might begin a game its whole time again.
+        if rng.random() < 0.05 and not (now.held and now.held[-1].tossed):
             bar.restart()
-            assert lasting(bar.now) == lasting(shown) and not bar.journal.notice
-        if shown.game:
-            with closing(connect(home.journal)) as db:
-                stored = db.execute("SELECT count(*) FROM results WHERE game = ?", (shown.game,)).fetchone()
-            assert stored == (shown.loser is not None,)
-        if shown.loser:
-            transcript = History(home, Settings()).transcript(shown.game)
-            assert rules.score(transcript).result() == bar.table.state.result()
+            shown, now = now, bar.now
+            assert lasting(now) == lasting(shown)
     return bar
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_journal_replays_to_what_was_shown_and_first_choices_end_every_wait(seed, tmp_path):
-    bar = play_anyhow(seed, tmp_path)
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_happens_offers_are_accepted_nothing_vanishes_and_first_choices_end_every_wait(seed, game):
+    bar = play_anyhow(seed, game)
 
-    for _ in range(2 * len(bar.now.throws)):
-        if bar.now.question:
-            bar.do(bar.now.question.choices[0].command)
+    for _ in range(4 * len(bar.now.throws)):
+        if question := bar.now.question:
+            bar.table.apply(question.choices[0].command)
 
     assert bar.now.question is None
-    bar.journal.close()
+
+
+def as_seen(rng, truths):
+    """Each throw, with its dice where they lay: those that are kept stay put."""
+    lying = []
+    for truth in truths:
+        kept = [lying.pop([die.face for die in lying].index(face)) for face in truth.kept]
+        thrown = [SeenDie(face, rng.uniform(0, 1e5), rng.uniform(0, 1e5), 40) for face in truth.thrown]
+        lying = kept + (lying if truth.foul else thrown)
+        yield Throw(0, tuple(thrown), tuple(kept), truth.tossed, truth.foul)
+
+
+def misread(throws, wrong, face):
+    """The camera takes that die for another face, for as long as it lies there."""
+
+    def read(dice):
+        return tuple(structs.replace(die, face=face) if die == wrong else die for die in dice)
+
+    return [structs.replace(throw, thrown=read(throw.thrown), kept=read(throw.kept)) for throw in throws]
+
+
+def with_a_mistake(rng, throws):
+    """The throws as the camera reports them, the place of the mistake, and what corrects it there."""
+    place = rng.choice([place for place, throw in enumerate(throws) if not throw.foul])
+    throw, before, after = throws[place], throws[:place], throws[place + 1 :]
+    right = [die.face for die in throw.thrown]
+    match rng.choice(("misread", "misread", "false foul", "phantom", "unread")):
+        case "misread":
+            wrong = rng.choice(throw.thrown)
+            seen = misread(throws, wrong, rng.choice([face for face in range(1, 7) if face != wrong.face]))
+            in_order = [die.face for die in seen[place].thrown]
+            # Of two dice that look alike, people tap the wrong one. Otherwise they may retype them all.
+            if len(set(in_order)) == len(in_order):
+                rng.shuffle(right)
+            return seen, place, lambda id: c.Correct(id, tuple(right))
+        case "false foul":
+            return [*before, structs.replace(throw, foul="cocked"), *after], place, c.Count
+        case "phantom":
+            return [*before, throw, throw, *after], place + 1, c.Void
+    unread = structs.replace(throw, thrown=(), unsure=True)
+    return [*before, unread, *after], place, lambda id: c.Correct(id, tuple(right))
+
+
+def outcome(bar):
+    bar.leave_lying("")
+    bar.table.run_out_countdown()
+    (result,) = bar.journal.endings.values()
+    calls = [(shown.player, shown.hand) for shown in bar.now.throws if shown.status != "void"]
+    return structs.replace(result, ended_by=0), calls
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("seed", range(15))
+def test_a_corrected_game_is_the_game_played_right(seed, game):
+    rng = random.Random(seed)
+    players, first, house = (
+        ["Ann", "Bo", "Cy", "Di"][: rng.randint(2, 4)],
+        rng.choice((None, 1)),
+        rng.choice(HOUSES),
+    )
+    right, wrong = (Bar(" ".join(players), first, house, game=game) for _ in range(2))
+    start = GAMES[game].start(players, first and players[0], right.house)
+    truths = list(natural_game(rng, start, game=GAMES[game]))
+    throws = list(as_seen(rng, [truth for truth in truths if truth.thrown]))
+    seen, place, correction = with_a_mistake(rng, throws)
+    noticed = place + rng.randint(0, 4)
+
+    for throw in throws:
+        right.table.hear(throw)
+    for throw in seen[: noticed + 1]:
+        wrong.table.hear(throw)
+    # Five dice during a countdown are dropped unasked when the player goes on with the farm.
+    if len(wrong.now.throws + wrong.now.held) == len(seen[: noticed + 1]):
+        put_right(wrong, place, correction)
+    for throw in seen[noticed + 1 :]:
+        wrong.table.hear(throw)
+
+    assert outcome(wrong) == outcome(right)
+    assert wrong.table.result() == GAMES[game].result(truths[-1].state)
+
+
+def put_right(bar, place, correction):
+    """Then counts any throws that the table had held or refused because of its mistake."""
+    if place >= len(bar.now.throws):
+        bar.table.run_out_countdown()
+    if place < len(bar.now.throws):
+        bar.table.apply(correction(bar.now.throws[place].id))
+    if (held := bar.now.held) and bar.now.turn:
+        bar.table.apply(c.Resume(held[0].id))
+    while (question := bar.now.question) and "but now it fits" in question.text:
+        bar.choose("It counts")
 
 
 def commands():

@@ -1,0 +1,153 @@
+"""Games that begin with no tap."""
+
+import pytest
+
+from firmware.table import commands as c
+from firmware.table.table import COUNTDOWN_S, FIDDLING_IDLE_S, IDLE_S
+from firmware.table.walk_up import REMATCH_S, TOSS_S
+from tests.firmware.table.bar import Bar
+from tests.firmware.table.test_arms import SIDES, play
+
+
+def toss(bar, *tosses, **more):
+    return [play(bar, one, tossed=True, **more).player[-1] for one in tosses]
+
+
+def names(bar):
+    return [seat.name for seat in bar.now.seats]
+
+
+def lost_by_bo(**more):
+    bar = Bar(walk_up=True, **more)
+    play(bar, "A 11566", "B 23345", "B 12346", "A 11256")
+    assert bar.now.loser == "Bo"
+    return bar
+
+
+def test_as_many_play_as_tossed_and_each_toss_is_called_once():
+    bar = Bar("", walk_up=True)
+    assert bar.table.context.opening
+
+    assert toss(bar, "A 3", "B 6", "C 2") == list("123")
+    assert [(row.name, row.die) for row in bar.now.board.rows] == [
+        ("Player 1", 3),
+        ("Player 2", 6),
+        ("Player 3", 2),
+    ]
+    assert [event.kind for event in bar.now.events] == ["toss"] * 3
+
+    assert play(bar, "B 12446").player == "Player 2"
+    assert (len(names(bar)), bar.now.kind) == (3, "bar-dice")
+    assert [event.kind for event in bar.now.events] == ["game", "turn"]
+
+
+@pytest.mark.parametrize(
+    ("tosses", "flop", "tossers", "players"),
+    [
+        (("A 5", "B 2", "C 5", "A 1", "C 4"), "C", "12313", 3),
+        (("A 5", "B 5", "A 3", "B 6"), "B", "1212", 2),
+        (("A 5", "B 5", "C 6"), "C", "123", 3),
+        (("? 5", "? 2", "? 5", "? 1", "? 4"), "?", "12313", 3),
+    ],
+)
+def test_those_who_toss_again_after_a_tie_are_not_newcomers(tosses, flop, tossers, players):
+    bar = Bar("", walk_up=True)
+    assert toss(bar, *tosses) == list(tossers)
+    assert play(bar, f"{flop} 12345").status == "counted" and len(names(bar)) == players
+
+
+def test_a_toss_that_fouled_is_made_again_by_the_same_player():
+    bar = Bar("", walk_up=True)
+    assert toss(bar, "A 3") + toss(bar, "B 6", foul="off_mat") + toss(bar, "B 4") == list("122")
+    assert play(bar, "B 12345").player == "Player 2" and len(names(bar)) == 2
+
+
+def test_fiddling_starts_nothing():
+    bar = Bar("", walk_up=True)
+    play(bar, "A 12345", "A 23456")
+    toss(bar, "A 4")
+    play(bar, "A 12345")
+    toss(bar, "A 3", "A 6")
+    bar.wait(TOSS_S + 1)
+    assert bar.now.felt.kind == "welcome"
+    play(bar, "A 12345")
+    assert bar.now.game is None
+
+
+def test_a_game_that_one_person_threw_alone_reaches_the_history_only_if_asked_for():
+    bar = Bar("", walk_up=True)
+    toss(bar, "A 6", "A 3")
+    play(bar, "A 11566", "A 23345", "A 12346", "A 11256")
+    bar.wait(COUNTDOWN_S)
+    assert bar.now.loser and bar.journal.endings == {}
+
+    bar.do(bar.now.felt.choices[-1].command)
+
+    assert len(bar.journal.endings) == 1
+
+
+def test_the_owner_can_turn_it_off():
+    bar = Bar("")
+    for one in ("A 3", "B 6"):
+        play(bar, one, tossed=True)
+    assert play(bar, "B 12345").status == "held" and not bar.table.context.opening
+
+
+def test_one_tap_restores_the_last_names_even_after_games_without_any():
+    bar = lost_by_bo()
+    for _ in range(2):
+        bar.wait(IDLE_S)
+        toss(bar, "A 6", "B 3")
+        play(bar, "A 11566")
+    assert names(bar) == ["Player 1", "Player 2"]
+
+    bar.do(bar.now.offers["last_names"].command)
+
+    assert bar.calls() == [("Ann", "46")] and "last_names" not in bar.now.offers
+
+
+def test_the_losers_flop_begins_the_rematch_and_nobody_elses():
+    bar = lost_by_bo()
+    assert play(bar, "A 12345").status == "held"
+    assert play(bar, "B 12345").player == "Bo"
+    assert (names(bar), bar.now.loser, len(bar.now.throws)) == (["Ann", "Bo"], None, 1)
+
+
+def test_a_rematch_keeps_its_game_but_a_toss_begins_bar_dice():
+    bar = Bar(game="threes", walk_up=True)
+    bar.do(c.Concede(2))
+    fresh = bar.copy()
+
+    play(bar, "B 12345")
+    toss(fresh, "A 6", "B 3")
+    play(fresh, "A 12345")
+
+    assert (bar.now.kind, fresh.now.kind) == ("threes", "bar-dice")
+
+
+def test_a_flop_long_after_the_game_begins_nothing():
+    bar = lost_by_bo()
+    bar.wait(REMATCH_S)
+    assert play(bar, "B 12345").status == "held"
+
+
+def test_a_flop_during_the_countdown_is_the_first_of_the_rematch():
+    bar = Bar(first=2, walk_up=True)
+    play(bar, "B 12345", "A 11234", "A 11234", "A 11+566", "A 1166+2", "B 12345", "B 1+2345", "B 12346")
+    bar.wait(COUNTDOWN_S)
+    assert bar.now.loser == "Bo"
+
+    play(bar, "A 23456")
+
+    assert bar.calls() == [("Bo", "26"), ("Ann", "nuts")]
+
+
+def test_one_idle_flop_after_a_game_makes_way_for_the_next_people_and_leaves_no_trace():
+    bar = lost_by_bo()
+    play(bar, "B 12345")
+    bar.wait(FIDDLING_IDLE_S)
+
+    toss(bar, "A 3", "B 2", "C 6", sides=SIDES)
+    play(bar, "C 12345")
+
+    assert len(names(bar)) == 3 and list(bar.journal.endings) == [1]
