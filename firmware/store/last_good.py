@@ -34,7 +34,7 @@ class LastGoodCopy:
             self._due_s = t_s + self._wait_s()
         if self.stale and t_s >= self._due_s and not (self._thread and self._thread.is_alive()):
             self.stale, self._due_s = False, t_s + max(_LEAST_WAIT_S, self._wait_s())
-            self._thread = threading.Thread(target=self._copy, name="spare journal", daemon=True)
+            self._thread = threading.Thread(target=self._copy, name="last good copy", daemon=True)
             self._thread.start()
 
     def stop(self) -> None:

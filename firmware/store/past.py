@@ -10,7 +10,7 @@ from firmware.store import changes, words
 from firmware.store.changes import Change
 from firmware.store.finished import SELECT, Finished
 from firmware.store.nights import local_time
-from firmware.store.regulars import names_of
+from firmware.store.regulars import named, names_of, some_names
 from firmware.store.results import FIRST_KIND, Outcome, read_outcome
 from firmware.table.results import Move
 from firmware.table.snapshot import Buy
@@ -90,16 +90,15 @@ class Past:
         rows = self._db.execute(query, (before, limit + 1)).fetchall()
         oldest = rows[limit - 1][0] if len(rows) > limit else None
         changed = changes.of_games(self._db, oldest or 0, before, self._zone)
-        games = [self._summary(*game, changed) for game in self._finished.read(rows[:limit], read_outcome)]
+        games = self._summaries(list(self._finished.read(rows[:limit], read_outcome)), changed)
         shown = {game.game for game in games}
         unfinished = [change for change in reversed(changed) if change.game not in shown]
         return Page(games, oldest, unfinished, self._finished.notices)
 
     def game(self, game: int) -> Game:
         ended_at, outcome, moves = self._finished.whole(game)
-        summary = self._summary(
-            game, ended_at, outcome, changes.of_games(self._db, game, game + 1, self._zone)
-        )
+        changed = changes.of_games(self._db, game, game + 1, self._zone)
+        (summary,) = self._summaries([(game, ended_at, outcome)], changed)
         # A farm has no step of its own: it shows as the kept dice of the throw that follows.
         steps = [_step(move, summary.players) for move in moves if move.kind != "farm"]
         return Game(summary, steps, self._finished.notices)
@@ -119,8 +118,13 @@ class Past:
         lines += [_line(move, names) for move in moves if move.kind != "toss" or outcome.first is None]
         return "\n".join(lines) + "\n"
 
-    def _summary(self, game: int, ended_at: float, outcome: Outcome, changed: list[Change]) -> Summary:
-        names = names_of(self._db, outcome.players)
+    def _summaries(self, games: list[tuple[int, float, Outcome]], changed: list[Change]) -> list[Summary]:
+        known = some_names(self._db, [player for _, _, outcome in games for player in outcome.players])
+        return [self._summary(*game, named(game[2].players, known), changed) for game in games]
+
+    def _summary(
+        self, game: int, ended_at: float, outcome: Outcome, names: list[str], changed: list[Change]
+    ) -> Summary:
         return Summary(
             game=game,
             ended=local_time(ended_at, self._zone),

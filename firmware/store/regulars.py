@@ -37,10 +37,17 @@ def all_names(db: sqlite3.Connection) -> dict[int, str | None]:
     return dict(db.execute("SELECT id, name FROM players"))
 
 
-def names_of(db: sqlite3.Connection, players: Sequence[int]) -> list[str]:
-    """What the players of one game are called today, no two alike. One who was forgotten is a guest."""
+def some_names(db: sqlite3.Connection, players: Sequence[int]) -> Regulars:
     query = "SELECT id, name FROM players WHERE id IN (SELECT value FROM json_each(?))"
-    known = dict(db.execute(query, (json.dumps(players),)))
+    return dict(db.execute(query, (json.dumps(players),)))
+
+
+def names_of(db: sqlite3.Connection, players: Sequence[int]) -> list[str]:
+    return named(players, some_names(db, players))
+
+
+def named(players: Sequence[int], known: Regulars) -> list[str]:
+    """What the players of one game are called today, no two alike. One who was forgotten is a guest."""
     names = [name_of(player, known) for player in players]
     taken = {name_key(name) for name in names if name}
     guests = (guest for number in count(1) if name_key(guest := f"Guest {number}") not in taken)

@@ -16,7 +16,7 @@ from firmware.store.results import Outcome, read_outcome
 
 COLUMNS = (
     *("game", "night", "ended", "player", "result", "out", "horses", "five_aces", "house_rules"),
-    *("kind", "bought", "note"),
+    *("kind", "bought", "last_turn", "note"),
 )
 REPORT_COLUMNS = ("row", "first", "last", "player", *Bought.__struct_fields__, "at", "game", "chips", "note")
 
@@ -77,6 +77,7 @@ def _report_rows(report: Report) -> Iterator[Cells]:
 def _players(finished: Finished, ended_at: float, outcome: Outcome, zone: tzinfo | None) -> Iterator[Cells]:
     night, ended = night_of(ended_at, zone).isoformat(), _clock(local_time(ended_at, zone))
     horses, bought = Counter(outcome.horses), "drink" if outcome.one_drink else "round"
+    last_turns = {place: hand for place, hand, _ in outcome.turns}
     for place, name in enumerate(names_of(finished.db, outcome.players)):
         yield {
             "night": night,
@@ -88,6 +89,7 @@ def _players(finished: Finished, ended_at: float, outcome: Outcome, zone: tzinfo
             "five_aces": outcome.five_aces(place),
             "house_rules": str(outcome.house),
             "kind": outcome.kind,
+            "last_turn": last_turns.get(place, ""),
             "bought": bought if place == outcome.loser else "",
         }
 

@@ -38,7 +38,7 @@ class Guesses:
 
     def __init__(self, path: Path, clock: Callable[[], float]) -> None:
         self._path, self._clock = path, clock
-        self._guessed_s = clock()
+        self._guessed_s = self._before_s = clock()
         try:
             self._wrong = int(path.read_bytes())
         except FileNotFoundError:
@@ -52,16 +52,25 @@ class Guesses:
         wait_s: int = min(FIRST_WAIT_S * 2 ** (self._wrong - FREE_GUESSES), LONGEST_WAIT_S)
         return max(0, self._guessed_s + wait_s - self._clock())
 
-    def add(self, count: int = 1) -> None:
-        self._wrong, self._guessed_s = max(0, self._wrong + count), self._clock()
+    def add(self) -> None:
+        self._before_s, self._guessed_s = self._guessed_s, self._clock()
+        self._count(self._wrong + 1)
+
+    def take_back(self) -> None:
+        """The last was no guess at this PIN."""
+        self._guessed_s = self._before_s
+        self._count(max(0, self._wrong - 1))
+
+    def clear(self) -> None:
+        self._count(0)
+
+    def _count(self, wrong: int) -> None:
+        self._wrong = wrong
         with suppress(OSError):
             if self._wrong:
                 write_durably(self._path, b"%d\n" % self._wrong)
             else:
                 self._path.unlink()
-
-    def clear(self) -> None:
-        self.add(-self._wrong)
 
 
 class Lock:
@@ -110,7 +119,7 @@ class Lock:
             if await asyncio.to_thread(pins.accepts_staff, pin):
                 self._guesses["staff"].clear()
                 if may_be_owners:
-                    owners.add(-1)
+                    owners.take_back()
                 return True
         if may_be_owners and await asyncio.to_thread(pins.accepts, pin):
             for guesses in self._guesses.values():

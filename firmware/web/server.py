@@ -15,8 +15,8 @@ from aiohttp import web
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.web import history, owner, pictures, pin, play, storage, tv
-from firmware.web.doors import Allowance, add_headers, doors
 from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
+from firmware.web.middleware import Allowance, add_headers, request_checks
 
 HOST = "127.0.0.1"
 STOP_S = 3
@@ -60,7 +60,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
-    app = web.Application(middlewares=[doors(Allowance())], client_max_size=MAX_MESSAGE_BYTES)
+    app = web.Application(middlewares=[request_checks(Allowance())], client_max_size=MAX_MESSAGE_BYTES)
     app[ENGINE] = engine
     app[pin.LOCK] = pin.Lock(engine.settings_file, engine.home.root / "pin-guessed-at")
     app.on_response_prepare.append(add_headers)

@@ -4,7 +4,7 @@ import { changeCard, chipCard, exporter, notices, table } from "./record-parts.j
 
 const DATE_PARTS = [
   ["Month", "Month", { month: "short" }],
-  ["Day", "Date", { day: "numeric", weekday: "short" }],
+  ["Day", "Date", { day: "numeric" }],
   ["Year", "FullYear", { year: "numeric" }],
 ];
 
@@ -68,7 +68,7 @@ function body({ words, total, house, players, changes, chips, notices: problems 
       figure(total.games, "Games"),
       figure(total.rounds, "Rounds lost"),
       figure(total.five_aces_rounds, "Five-aces rounds"),
-      figure(house.rounds + house.five_aces_rounds, "Rounds on the house"),
+      figure(house.rounds + house.five_aces_rounds, "House's rounds"),
       figure(changes.length, "Changes"),
     ),
     h("p", { class: "card" }, words.join(" ")),
@@ -93,6 +93,7 @@ function anyDates(screen, nights, show) {
   }
   const draw = () => screen.show(dateOf("from", "First night"), dateOf("to", "Last night"));
   screen.title("Pick the dates");
+  screen.body.classList.add("dates");
   screen.actions(button("Show the report", () => show(nights).then(screen.close), { kind: "primary" }));
   draw();
 }

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from firmware.web.doors import add_headers
 from firmware.web.http import Handler, refusal
+from firmware.web.middleware import add_headers
 
 MOST_WATCHERS = 64
 SEND_TIMEOUT_S = 10.0

@@ -51,11 +51,15 @@ class TvView(Struct, frozen=True):
 def view_of(snapshot: Snapshot, bar: str, standings: Sequence[Standing]) -> TvView:
     felt, plate = snapshot.felt, snapshot.plate
     dice = [Die(die.face, die.kept, die.dimmed) for die in felt.dice]
-    if not dice and felt.throw:
+    # Here the display shows the camera's picture, which the room is not given.
+    if felt.throw and felt.kind in ("foul", "question"):
         dice = [Die(die.face, kept=True) for die in felt.throw.kept]
         dice += [Die(die.face, dimmed=felt.kind == "foul") for die in felt.throw.thrown]
     # The display's welcome tells people where to tap, which means nothing across the room.
     idle = felt.kind == "welcome" and snapshot.turn is None
+    up, prompt = plate.headline, plate.text
+    if idle or snapshot.question:
+        up, prompt = ("", "") if idle else ("The table is asking", "Somebody has to answer on its display")
     return TvView(
         version=version(),
         bar=bar,
@@ -65,8 +69,8 @@ def view_of(snapshot: Snapshot, bar: str, standings: Sequence[Standing]) -> TvVi
         headline="Who's shaking?" if idle else felt.headline,
         byline="" if idle else felt.byline,
         text="The cup is on the bar." if idle else felt.text,
-        up="" if idle else plate.headline,
-        prompt="" if idle else plate.text,
+        up=up,
+        prompt=prompt,
         mark=plate.mark,
         mark_text=plate.mark_text,
         tally=snapshot.tally,

@@ -6,7 +6,7 @@ import threading
 from contextlib import closing, contextmanager
 
 from firmware.store.database import connect
-from firmware.store.journal import game_rows
+from firmware.store.entries import game_rows
 from firmware.table.entries import Held, Thrown
 
 NOBODY = 65534
@@ -41,10 +41,10 @@ def read_only(folder):
 
 
 def let_copy(engine, t_s):
-    """Moves on to a time at which the journal's spare copy is due, and waits for it."""
+    """Moves on to a time at which the journal's last good copy is due, and waits for it."""
     engine.step(t_s)
     for thread in threading.enumerate():
-        if thread.name == "spare journal":
+        if thread.name == "last good copy":
             thread.join()
 
 

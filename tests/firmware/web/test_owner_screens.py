@@ -144,7 +144,7 @@ def test_the_report_shows_a_loss_that_was_undone_and_goes_to_a_stick(
     patron.sees("No game was finished.")
     patron.tap("Later")
     patron.sees(
-        "1Rounds on the house", "=Bo bought the round", "Undone after it had ended", "Ann bought the round"
+        "1House's rounds", "=Bo bought the round", "Undone after it had ended", "Ann bought the round"
     )
     patron.tap("CSV to a USB stick")
     patron.sees("dicecup-report-back-bar-", within="#toast")

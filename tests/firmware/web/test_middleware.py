@@ -6,8 +6,8 @@ import pytest
 from firmware.errors import BadInputError
 from firmware.table import commands as c
 from firmware.web import server, serving
-from firmware.web.doors import MESSAGES_AT_ONCE, MESSAGES_PER_S, Allowance
 from firmware.web.http import MAX_MESSAGE_BYTES
+from firmware.web.middleware import MESSAGES_AT_ONCE, MESSAGES_PER_S, Allowance
 
 START = {"command": {"type": "start", "players": ["Ann", "Bo"], "first": 1}, "revision": 0}
 
@@ -108,8 +108,8 @@ def test_an_allowance_runs_out_and_comes_back():
 
 
 def test_messages_are_limited_in_rate(client, monkeypatch):
-    monkeypatch.setattr("firmware.web.doors.MESSAGES_PER_S", 0)
-    monkeypatch.setattr("firmware.web.doors.MESSAGES_AT_ONCE", 2)
+    monkeypatch.setattr("firmware.web.middleware.MESSAGES_PER_S", 0)
+    monkeypatch.setattr("firmware.web.middleware.MESSAGES_AT_ONCE", 2)
 
     async def converse(live):
         for _ in range(3):
