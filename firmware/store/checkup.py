@@ -13,12 +13,20 @@ from firmware.store.finished import Finished
 from rules.words import listed
 
 _NAMED = 5
+_LOSS_TOLD_DAYS = 30
 
 
 def check_home(home: Home) -> list[str]:
-    """As `check_journal`. A new table has no faults, and a lost journal is a `BadInputError`."""
+    """As `check_journal`, with any recent loss. A journal that is still missing is a `BadInputError`."""
     database.require_not_lost(home)
-    return check_journal(home.journal) if home.journal.exists() else []
+    if database.is_missing(home.journal):
+        return []
+    faults = check_journal(home.journal)
+    with closing(database.connect(home.journal)) as db:
+        query = "SELECT 1 FROM changes WHERE game = 0 AND what = 'history_lost' AND at > ?"
+        if db.execute(query, (time.time() - _LOSS_TOLD_DAYS * 86400,)).fetchone():
+            faults.append(f"The journal was lost and begun afresh in the last {_LOSS_TOLD_DAYS} days.")
+    return faults
 
 
 def check_journal(path: Path) -> list[str]:

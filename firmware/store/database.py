@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.errors import BadInputError
-from firmware.files import NewerFormatError, keep_aside, last_good, sync_folder
+from firmware.files import NewerFormatError, last_good, sync_folder
 from firmware.home import Home
 from firmware.store import schema
 
@@ -109,13 +109,6 @@ def copy(db: sqlite3.Connection, to: Path) -> None:
     finally:
         remove(draft)
     sync_folder(to.parent)
-
-
-def write_out_again(db: sqlite3.Connection, path: Path, *, foreign: bool) -> None:
-    """From a connection to a file that was deleted. A `foreign` file in its place is kept aside."""
-    if foreign:
-        keep_aside(path)
-    copy(db, path)
 
 
 def empty_log(db: sqlite3.Connection) -> None:

@@ -24,8 +24,9 @@ PRAGMA user_version = 1;
 """
 
 # It only adds, so a reader can lay it over a journal of format 1 as temporary tables.
+# Two programs may both set out to apply it.
 TO_FORMAT_2 = """
-CREATE TABLE {schema}.changes (
+CREATE TABLE IF NOT EXISTS {schema}.changes (
     id INTEGER PRIMARY KEY,
     at REAL NOT NULL,
     what TEXT NOT NULL,
@@ -34,10 +35,10 @@ CREATE TABLE {schema}.changes (
     ended_at REAL,
     subject INTEGER
 );
-CREATE INDEX {schema}.changes_by_game ON changes (game);
-CREATE INDEX {schema}.changes_by_time ON changes (at);
-CREATE INDEX {schema}.changes_by_end ON changes (ended_at);
-CREATE TABLE {schema}.chips (
+CREATE INDEX IF NOT EXISTS {schema}.changes_by_game ON changes (game);
+CREATE INDEX IF NOT EXISTS {schema}.changes_by_time ON changes (at);
+CREATE INDEX IF NOT EXISTS {schema}.changes_by_end ON changes (ended_at);
+CREATE TABLE IF NOT EXISTS {schema}.chips (
     id INTEGER PRIMARY KEY,
     player INTEGER NOT NULL,
     at REAL,
@@ -45,9 +46,9 @@ CREATE TABLE {schema}.chips (
     balance INTEGER NOT NULL,
     why TEXT NOT NULL
 );
-CREATE INDEX {schema}.chips_by_player ON chips (player);
-CREATE INDEX {schema}.chips_by_time ON chips (at);
+CREATE INDEX IF NOT EXISTS {schema}.chips_by_player ON chips (player);
+CREATE INDEX IF NOT EXISTS {schema}.chips_by_time ON chips (at);
 INSERT INTO chips (player, change, balance, why)
-    SELECT id, chips, chips, 'Carried over' FROM players WHERE chips;
+    SELECT id, chips, chips, 'Carried over' FROM players WHERE chips AND NOT EXISTS (SELECT 1 FROM chips);
 PRAGMA {schema}.user_version = 2;
 """

@@ -222,6 +222,7 @@ def test_a_journal_deleted_while_stopped_is_told_from_a_new_table(home, tmp_path
     with Engine(home) as engine:
         assert "deleted or lost. History starts afresh" in notice(engine)
     assert [change.what for change in history_of(home).games().unfinished] == ["history_lost"]
+    assert "lost and begun afresh" in check_home(home)[0]
 
 
 def test_a_journal_deleted_while_stopped_comes_back_from_its_copy(home):
