@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import islice
 
-from firmware.store.journal import game_rows
+from firmware.store.entries import game_rows
 from firmware.table.log import Log
 from firmware.table.plays import Play, amended_plays
 

@@ -5,6 +5,9 @@ trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
 [[ -f /.made ]] || { echo "This is only for the guest that guest.sh made." && exit 2; }
 DATA=/var/lib/dicecup
 
+# There is no camera, and an emulator would spend most of its time starting the process that looks for one.
+echo 'import sys, time; "hw.camera.child" in sys.orig_argv and time.sleep(3600)' >/usr/lib/python3/dist-packages/proof.pth
+
 api() { curl --silent --show-error --fail-with-body -b /run/cookies -c /run/cookies "http://127.0.0.1:8420/api/$1" ${2:+--data "$2"}; }
 field() { python3 -S -c "import json, sys; it = json.load(sys.stdin); print($1)"; }
 order() {

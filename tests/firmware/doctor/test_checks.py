@@ -21,6 +21,8 @@ from firmware.upgrade.system import System
 from hw.camera import Mode
 from hw.devices import DeviceError
 from tests.firmware.setup.workbench import flats
+from tests.vision.throws import FIVE
+from vision.synth.stage import Stage
 
 EFI = "E:ID_FS_TYPE=vfat\nE:ID_PART_ENTRY_TYPE=c12a7328-f81f-11d2-ba4b-00a0c93ec93b"
 ABSENT = DeviceError("absent", "No camera module is connected.", "Reseat the ribbon.")
@@ -98,7 +100,12 @@ FAULTS = [
         "YUYV.*1920x1080",
         samples(fps=5, mode=Mode("webcam", 1920, 1080, pixel_format="YUYV")),
     ),
-    ("light", "warn", "dice are burnt", sees(lambda picture: cv2.multiply(picture, (2.6, 2.6, 2.6, 0)))),
+    (
+        "light",
+        "warn",
+        "dice are burnt",
+        sees(lambda _: cv2.convertScaleAbs(Stage(1).picture(FIVE), alpha=1.7)),
+    ),
     ("focus", "warn", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 3))),
     ("focus", "fail", "px wide", sees(lambda picture: cv2.GaussianBlur(picture, (0, 0), 7))),
     ("light", "fail", "needs 60", sees(lambda picture: picture // 6)),
