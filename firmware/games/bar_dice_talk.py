@@ -22,11 +22,13 @@ _LINES = {
 def say(event: Event, house: House, *, bar_code: bool) -> tuple[str, ...]:
     name, hand = event.player or "", event.hand
     match event.kind:
-        case "shake" | "corrected" if hand:
-            return _hand_name(hand, bar_code), *event.say
         # Five aces have a line of their own.
+        case "corrected" if hand and hand.code == FIVE_ACES.code:
+            return event.say
         case "turn" if hand and hand.code == FIVE_ACES.code:
             return (name,)
+        case "shake" | "corrected" if hand:
+            return _hand_name(hand, bar_code), *event.say
         case "turn" if hand:
             shakes = (_SHAKES[hand.shakes],) if hand.shakes in _SHAKES else ()
             return name, _hand_name(hand, bar_code), *shakes

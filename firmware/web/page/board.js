@@ -6,6 +6,8 @@ import { now } from "./link.js";
 import { counted, familiar } from "./words.js";
 
 const ROOMY_SEATS = 5;
+// In letters.
+const ROOM_FOR_NAMES = 40;
 
 export const sign = ({ title }) => script("", now.options.bar_name || title);
 
@@ -25,8 +27,13 @@ export function board({ board: { title, rows, footer, notice }, offers }) {
           notice.map((line) => h("li", null, fit("", line))),
         ),
     footer && prose("already-out", familiar(footer), 50),
-    offers.last_names && choiceButton(offers.last_names, { label: prose("", offers.last_names.label, 36) }),
+    offers.last_names && lastNames(offers.last_names),
   ];
+}
+
+function lastNames(choice) {
+  const label = choice.label.length > ROOM_FOR_NAMES ? "Use the last game's names" : choice.label;
+  return choiceButton(choice, { label });
 }
 
 function row(one, roomy) {

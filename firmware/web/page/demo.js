@@ -27,7 +27,7 @@ const chooser = h("input", {
   hidden: true,
   onchange: () => readPhoto(chooser.files[0]),
 });
-let bar = { busy: false, fouls: [], nuisances: [] };
+let bar = { busy: false, fouls: [], nuisances: [], styles: [] };
 let watching = false;
 
 export async function begin(panel) {
@@ -46,6 +46,7 @@ export async function begin(panel) {
 function draw(state) {
   const detour = insteadOfThrowing(state);
   const disabled = bar.busy || !farmIsLegal(state);
+  const noCup = disabled || Boolean(detour) || state.phase === "toss";
   const spaceBar = (label) => [label, h("small", null, "space bar")];
   patch(
     controls,
@@ -56,7 +57,8 @@ function draw(state) {
           kind: "primary",
           disabled,
         }),
-    button("Throw a foul", throwFoul, { disabled: disabled || Boolean(detour) || state.phase === "toss" }),
+    button("Throw a foul", throwFoul, { disabled: noCup }),
+    button("Throw another way", throwInStyle, { disabled: noCup }),
     button("Be a nuisance", beNuisance, { disabled: bar.busy }),
     button("Read my photo", () => chooser.click()),
   );
@@ -98,22 +100,25 @@ async function act(wish) {
   watch();
 }
 
-function throwDice(foul = null) {
+/** The arm comes from the side of whoever is up, so keeping no dice is shaking them all again. */
+function throwDice(how) {
   const { state } = now;
-  if (state.phase === "toss") return act({ do: "toss" });
-  return act({
-    do: "throw",
-    keep: farmFaces(state),
-    count: state.turn.dice_in_play < 5 ? inTheCup(state) : undefined,
-    foul,
-  });
+  const place = state.seats.findIndex(({ seat }) => seat === state.turn.seat);
+  const side_deg = (180 + (360 * place) / state.seats.length) % 360;
+  if (state.phase === "toss") return act({ do: "toss", side_deg });
+  return act({ do: "throw", keep: farmFaces(state), count: inTheCup(state), side_deg, ...how });
 }
 
 const named = (code) => [FOULS[code] ?? capital(code.replaceAll("_", " ")), code];
 
 async function throwFoul() {
   const foul = await choose("Which foul?", bar.fouls.map(named));
-  if (foul) await throwDice(foul);
+  if (foul) await throwDice({ foul });
+}
+
+async function throwInStyle() {
+  const style = await choose("Thrown how?", bar.styles.map(named));
+  if (style) await throwDice({ style });
 }
 
 async function beNuisance() {

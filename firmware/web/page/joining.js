@@ -1,5 +1,5 @@
 // Adding a player to a game that has begun, and the pickers for a name and a place.
-import { askText, button, h, openScreen, setting } from "./kit.js";
+import { askText, button, fit, h, openScreen, setting } from "./kit.js";
 import { knownAs, knownNames } from "./line-up.js";
 import { now, sendAndShow } from "./link.js";
 import { familiar } from "./words.js";
@@ -7,20 +7,20 @@ import { familiar } from "./words.js";
 const NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 export const present = ({ seats }) => seats.filter(({ left }) => !left);
-const explained = (label, note, onTap, attributes) =>
-  button([label, h("small", null, note)], onTap, { "aria-label": label, ...attributes });
+const explained = (label, note, onTap, kind) =>
+  button([fit("", label), h("small", null, fit("", note))], onTap, { kind, "aria-label": label });
 
-export const joinButton = ({ can_join }) =>
-  explained(
-    "Join the game",
-    can_join ? "somebody new" : "not now: wait for the next one",
-    () => openJoin("Who is joining?", false),
-    { kind: can_join ? "primary" : null, disabled: !can_join },
-  );
+export const joinButton = () =>
+  explained("Join the game", "somebody new", () => openJoin("Who is joining?", false), "primary");
 
 export function forgottenButton(state) {
   const label = `We were ${NUMBERS[present(state).length + 1]}`;
-  return explained(label, "somebody was not counted", () => openJoin("Who was not counted?", true));
+  return explained(
+    label,
+    "somebody was not counted",
+    () => openJoin("Who was not counted?", true),
+    "forgotten",
+  );
 }
 
 function openJoin(title, forgotten) {
@@ -58,9 +58,9 @@ export function nameButtons(names, current, onPick) {
   return h("div", { class: "names" }, button("Type a name…", type), names.map(known));
 }
 
-export const placeButtons = (seats, onPick) =>
-  seats.map(({ seat, name }, index) =>
-    explained(`After ${familiar(name)}`, `before ${familiar(seats[(index + 1) % seats.length].name)}`, () =>
-      onPick(seat),
-    ),
-  );
+export function placeButtons(seats, onPick) {
+  const names = seats.map(({ name }) => familiar(name));
+  const place = ({ seat }, index) =>
+    explained(`After ${names[index]}`, `before ${names[(index + 1) % names.length]}`, () => onPick(seat));
+  return h("div", { class: "tiles places" }, seats.map(place));
+}

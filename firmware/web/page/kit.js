@@ -15,5 +15,6 @@ export {
   setting,
   stepper,
   toast,
+  widthInEms,
 } from "./kit/elements.js";
 export { atTheTable, closeScreens, namedScreens, openNamed, openScreen } from "./kit/screens.js";

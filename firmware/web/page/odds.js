@@ -5,8 +5,8 @@ import { familiar } from "./words.js";
 
 let asked = { revision: null, odds: null };
 
-export function oddsLine({ has_odds, revision }) {
-  if (!now.options.odds || !has_odds) return null;
+export function oddsLine({ has_odds, countdown, revision }) {
+  if (!now.options.odds || !has_odds || countdown) return null;
   if (asked.revision !== revision) {
     const asking = (asked = { revision, odds: null });
     api("/api/odds")

@@ -4,11 +4,11 @@ import { openHeld } from "./held.js";
 import { button, fit, h, prose } from "./kit.js";
 import { counted, familiar } from "./words.js";
 
-export function plate({ plate: { headline, text, mark, mark_text, choices }, held, countdown }) {
+export function plate({ plate: { headline, text, mark, mark_text, choices }, held, held_choices }) {
   return [
     headline ? column("who", headline, text) : text && prose("owed", familiar(text), held.length ? 30 : 60),
     mark && column("mark", mark, mark_text),
-    held.length > 0 && !countdown && button(`Count ${counted(held.length, "held throw")}…`, openHeld),
+    held_choices.length > 0 && button(`Count ${counted(held.length, "held throw")}…`, openHeld),
     choices.map((choice) => choiceButton(choice)),
   ];
 }

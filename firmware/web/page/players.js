@@ -16,7 +16,14 @@ export function open(screen) {
     };
     const offered = (name, attributes) => offers[name] && choiceButton(offers[name], attributes);
     screen.show(
-      h("div", { class: "row adding" }, turn && joinButton(state), state.can_add && forgottenButton(state)),
+      h(
+        "div",
+        { class: "row adding" },
+        state.can_join
+          ? joinButton()
+          : h("p", { class: "grow" }, "Nobody can join now: wait for the next game."),
+        state.can_add && forgottenButton(state),
+      ),
       h("h2", null, "Tap a player to name them, move them, or have them leave"),
       h("div", { class: "tiles seats" }, present(state).map(tile)),
     );

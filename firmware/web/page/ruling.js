@@ -2,36 +2,44 @@
 import { choiceButtons } from "./choices.js";
 import { throwRow } from "./dice.js";
 import { openFix, openRetype } from "./fix.js";
-import { button, fit, h, openScreen, prose } from "./kit.js";
+import { button, fit, h, openScreen, prose, widthInEms } from "./kit.js";
 import { keepDrawn } from "./link.js";
 import { photo } from "./photo.js";
 import { familiar } from "./words.js";
 
-// In letters.
-const ROOM_IN_A_ROW = 56;
-const BUTTON_EDGES = 4;
-const ROOM_BESIDE_DICE = 70;
+const ROW_EMS = 31;
+const BUTTON_EDGES_EMS = 1.7;
+const LETTERS_BESIDE_DICE = 70;
+const MOST_ROWS = 2;
 
 export function ruling({ felt, question }) {
   const { kind, throw: shown, headline, text } = felt;
-  const rows = Math.ceil(letters(answers(felt, question)) / ROOM_IN_A_ROW);
-  // Two rows of answers take the photo's room.
-  const pictured = shown?.picture && rows !== 2;
-  const drawn = shown && (pictured ? question && text.length < ROOM_BESIDE_DICE : true);
+  const buttons = thoseThatFit(felt, question);
+  // A second row of answers takes the photo's room.
+  const tall = rows(buttons) > 1;
+  const pictured = shown?.picture && !tall;
+  const drawn = shown && (!pictured || (question && text.length < LETTERS_BESIDE_DICE));
   return [
     pictured && photo(shown, (place) => openFix(shown.id, place), "felt"),
     h(
       "div",
-      { class: `ruling ${kind} rows-${rows}` },
+      { class: `ruling ${kind} ${tall ? "low" : ""}` },
       fit("hand", familiar(headline)),
       prose("", familiar(text), pictured ? 110 : 150),
       drawn && throwRow(shown),
     ),
-    h("div", { class: "answers" }, rows > 2 ? firstAndMore(felt, question) : answers(felt, question)),
+    h("div", { class: "answers" }, buttons),
   ];
 }
 
-const letters = (buttons) => buttons.reduce((sum, one) => sum + one.textContent.length + BUTTON_EDGES, 0);
+function rows(buttons) {
+  let [count, used] = [1, 0];
+  for (const { textContent } of buttons) {
+    const width = widthInEms(textContent) + BUTTON_EDGES_EMS;
+    [count, used] = used && used + width > ROW_EMS ? [count + 1, width] : [count, used + width];
+  }
+  return count;
+}
 
 function answers({ choices, throw: shown }, question) {
   if (!question || !shown) return choiceButtons(choices);
@@ -41,15 +49,17 @@ function answers({ choices, throw: shown }, question) {
   return [...choiceButtons(choices), button(label, open, { "data-throw": shown.id })];
 }
 
-function firstAndMore(felt, question) {
+/** The likeliest answers, and a button for the rest if there is no room for all. */
+function thoseThatFit(felt, question) {
+  const buttons = answers(felt, question);
+  if (rows(buttons) <= MOST_ROWS) return buttons;
   const asked = JSON.stringify(felt.choices);
   function all(screen) {
     screen.title(felt.headline);
     screen.show(h("p", { class: "large" }, felt.text), h("div", { class: "tiles" }, answers(felt, question)));
     keepDrawn(screen, (state) => JSON.stringify(state.felt.choices) !== asked && screen.close());
   }
-  return [
-    answers(felt, question)[0],
-    button("Other answers…", () => openScreen(all), { "data-asked": asked }),
-  ];
+  const more = button("Other answers…", () => openScreen(all), { "data-asked": asked });
+  while (rows([...buttons, more]) > MOST_ROWS) buttons.pop();
+  return [...buttons, more];
 }

@@ -86,6 +86,36 @@ def test_a_correction_is_announced_once_and_cuts_the_old_call_short(engine, hear
     assert (heard.lines, heard.hushes) == (["Correction. Nuts. Bo is out."], 1)
 
 
+def test_what_a_change_takes_away_is_said_too(engine, heard):
+    throw(engine, "12556", "12345", "23456")
+    engine.apply(c.Undo())
+    assert heard.lines[-1] == "Taken back. Ann is still in."
+
+
+def test_a_correction_to_five_aces_calls_the_round(engine, heard):
+    throw(engine, "11114")
+    engine.apply(c.Correct(engine.snapshot.showing.id, thrown=(1, 1, 1, 1, 1)))
+    assert heard.lines[-1] == "Correction. Five aces! Ann buys the whole bar a round!"
+
+
+@pytest.mark.parametrize(
+    ("game", "faces", "corrected", "said"),
+    [
+        ("ship", "65423", (6, 5, 4, 3, 4), ["Cargo 5.", "Correction. Cargo 7."]),
+        ("threes", "33456", (3, 3, 3, 5, 6), ["15 points.", "Correction. 11 points."]),
+        ("7-14-21", "11234", (1, 1, 1, 3, 4), ["Two aces. 2.", "Correction. Three aces. 3."]),
+    ],
+)
+def test_each_game_is_called_in_its_own_words_whatever_the_bar_code(
+    engine, heard, game, faces, corrected, said
+):
+    engine.settings_file.update({"display.bar_code": True})
+    engine.apply(c.Start(("Ann", "Bo"), first=1, game=game))
+    throw(engine, faces)
+    engine.apply(c.Correct(engine.snapshot.showing.id, thrown=corrected))
+    assert heard.lines[-2:] == said
+
+
 def test_nothing_is_said_while_muted_or_saved_up_for_later(engine, heard):
     engine.settings_file.update({"sound.mute": True})
     throw(engine, "12556")

@@ -56,10 +56,6 @@ class Tavern:
     def do(self, command):
         self.engine.submit(command, None).result()
 
-    def mend_the_camera(self):
-        self.camera.fault = None
-        self.engine.call(lambda: setattr(self.engine, "camera_fault", None)).result()
-
     def set(self, **settings):
         self.engine.settings_file.update({key.replace("__", "."): value for key, value in settings.items()})
 

@@ -39,8 +39,10 @@ def test_a_visitor_plays_a_game_through_the_simulated_camera(demo, visit):
         ready(faces)
         page.keyboard.press("Space")
 
+    expect(visitor.button(re.compile("Start for two"))).to_be_enabled()
     assert faults_at_every_size(page) == []
-    visitor.act("2 players", "Go")
+    page.keyboard.press("Space")
+    visitor.sees("Player 1 is up")
     ready("6")
     visitor.tap(re.compile("Toss"))
     visitor.sees("Player 2 is up")
@@ -49,7 +51,9 @@ def test_a_visitor_plays_a_game_through_the_simulated_camera(demo, visit):
     throw("11236")
     visitor.sees("Three sixes")
 
-    visitor.farm("116")
+    visitor.farm("6")
+    expect(page.locator("#demo .primary")).to_be_disabled()
+    visitor.farm("11")
     ready("23")
     visitor.tap("Throw a foul", "Off the mat")
     visitor.sees("Off the mat!", "The farm stays")

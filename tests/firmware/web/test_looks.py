@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from firmware.games import GAMES
 from firmware.table import commands as c
 from hw.devices import DeviceError
 from tests.firmware.web.layout import at_every_size, faults
 
+NO_SCROLLING = "(body) => body.scrollHeight === body.clientHeight"
 TWO = ("Ann", "Bo")
 TWELVE = (
     "Wilhelmina Wojciechowski-Van der Heyden",
@@ -95,13 +97,8 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     patron.top.locator("svg").wait_for()
     look("tap-in-again")
     patron.back_to_the_table()
-    patron.act("Stand")
     tavern.throw("12345")
-    tavern.camera.fault = DeviceError("stalled", "The camera has stopped.", "Check its ribbon cable.")
-    patron.sees("The camera is down")
-    patron.farm("1")
-    look("by-hand")
-    tavern.mend_the_camera()
+    look("assumed-stand")
     tavern.throw("2234", kept="1")
     look("horse")
     tavern.throw("11111")
@@ -114,19 +111,12 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     patron.back_to_the_table()
     patron.act("Resume")
     tavern.throw("11236", "12244")
-    look("assumed-stand")
-    tavern.do(c.Correct(tavern.state.throws[-2].id, thrown=(1, 2, 2, 3, 6)))
-    look("corrected")
-    for _ in range(3):
-        tavern.do(c.Undo())
-    tavern.throw("11236")
-    tavern.throw("23", "66", kept="116")
-    tavern.throw("12345")
-    tavern.throw("2234", kept="1")
-    tavern.throw("12345")
     patron.page.get_by_role("timer").wait_for()
     look("countdown")
     tavern.do(c.Stand())
+    tavern.do(c.Correct(tavern.state.throws[-2].id, thrown=(1, 2, 2, 3, 6)))
+    look("corrected")
+    tavern.do(c.Undo())
     look("loser")
 
     tavern.set(bar__drink_chips=True)
@@ -142,6 +132,59 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     patron.tap(re.compile("bought"))
     patron.sees("Transcript")
     look("past-game")
+
+    patron.back_to_the_table()
+    tavern.do(c.Start(players[:2], first=1))
+    tavern.throw("11236", "12345")
+    tavern.camera.fault = DeviceError("stalled", "The camera has stopped.", "Check its ribbon cable.")
+    patron.sees("The camera is down")
+    patron.farm("1")
+    look("by-hand")
+
+
+def test_the_other_games_fit(tavern, patron, look):
+    tavern.set(display__text_size="large", display__odds=True)
+    for game, first_turn, last_throw in [
+        ("ship", "65436", "65223"),
+        ("threes", "33456", "66543"),
+        ("7-14-21", "11111 11236 23456", "11123"),
+    ]:
+        tavern.do(c.Start(TWELVE[:4], first=1, game=game))
+        tavern.throw(*first_turn.split())
+        if tavern.state.turn.can_stand:
+            tavern.do(c.Stand())
+        tavern.throw(last_throw)
+        look(game)
+    tavern.do(c.Abandon())
+    patron.tap("How to play")
+    for game in GAMES.values():
+        patron.tap(game.title)
+        for number, card in enumerate(game.how_to_play(tavern.state.house), 1):
+            patron.tap(f"{number}. {card.title}")
+            assert patron.top.locator(".body").evaluate(NO_SCROLLING), card.title
+    look("how-to-play")
+
+
+def test_starting_joining_and_being_out_of_step_fit(tavern, patron, look):
+    tavern.set(display__text_size="large")
+    tavern.do(c.Start(TWELVE[:3], first=1))
+    tavern.do(c.Concede(1))
+    tavern.throw("6")
+    look("walk-up-toss")
+    for face, side in zip("23", (120, 240), strict=True):
+        tavern.throw(face, arm_deg=side)
+    for side in (0, 120, 240, 240, 120):
+        tavern.throw("23456", arm_deg=side, pictured=True)
+    assert tavern.state.question.kind == "out_of_step"
+    look("out-of-step")
+    tavern.do(tavern.state.question.choices[0].command)
+    look("unnamed")
+    patron.tap("Players")
+    patron.sees("We were four")
+    look("players")
+    patron.tap("Join the game")
+    patron.sees("After Player 3")
+    look("join")
 
 
 def test_the_measure_finds_each_kind_of_fault(visit):
@@ -164,11 +207,7 @@ def test_the_other_screens_fit(tavern, patron, look):
     tavern.set(display__text_size="large")
     tavern.throw("12345")
     look("idle-with-a-held-throw")
-    patron.tap("How to play")
-    patron.tap("2. Hands")
-    look("how-to-play")
-    assert patron.top.locator(".body").evaluate("(body) => body.scrollHeight === body.clientHeight")
-    patron.tap("Back", "Menu")
+    patron.tap("Menu")
     patron.sees("Standings")
     look("menu")
     patron.tap("Owner's settings")

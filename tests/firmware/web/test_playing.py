@@ -109,7 +109,8 @@ def test_players_come_and_go(tavern, patron):
     patron.sees("Three fives", "for Cy")
 
 
-def test_the_table_says_what_it_assumes_and_one_tap_says_otherwise(tavern, patron, monkeypatch):
+def test_the_table_says_what_it_assumes_and_one_tap_says_otherwise(table, monkeypatch):
+    tavern, patron = table
     monkeypatch.setattr("firmware.table.table.COUNTDOWN_S", 99)
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     tavern.throw("12345", "22345")
@@ -129,7 +130,8 @@ def test_the_table_says_what_it_assumes_and_one_tap_says_otherwise(tavern, patro
     assert tavern.state.loser is None
 
 
-def test_a_throw_brings_the_table_back_to_the_front(tavern, patron):
+def test_a_throw_brings_the_table_back_to_the_front(table):
+    tavern, patron = table
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     patron.tap("Menu", "How to play")
     patron.sees("loser buys")
@@ -199,7 +201,8 @@ def test_an_idle_page_does_no_work_and_leads_nowhere(tavern, visit):
     )
 
 
-def test_two_rounds_for_five_aces_are_one_sentence(tavern, patron):
+def test_two_rounds_for_five_aces_are_one_sentence(table):
+    tavern, patron = table
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     tavern.throw("11111", "11111")
     patron.sees("Ann buys the whole bar a round for five aces, twice. Bo buys the round.", within="#plate")

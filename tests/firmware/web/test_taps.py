@@ -11,7 +11,8 @@ def test_a_double_tap_does_not_fall_through_to_the_next_screen(patron):
     assert patron.button("Player 2").inner_text().split()[-1] == "Bo"
 
 
-def test_a_double_tap_by_mouse_or_finger_undoes_one_step(tavern, patron):
+def test_a_double_tap_by_mouse_or_finger_undoes_one_step(table):
+    tavern, patron = table
     tavern.do(c.Start(("Ann", "Bo", "Cy", "Di", "Ed", "Flo"), first=1))
     tavern.throw("12345", "12556", "23456", "23456", "23456")
     patron.catch_up(tavern)
@@ -30,7 +31,8 @@ def test_every_quick_tap_on_a_key_counts(patron):
     patron.sees("6 players")
 
 
-def test_a_double_tap_on_the_last_die_does_not_begin_the_next_throw(tavern, patron):
+def test_a_double_tap_on_the_last_die_does_not_begin_the_next_throw(table):
+    tavern, patron = table
     tavern.do(c.Start(("Ann", "Bo", "Cy"), first=1))
     patron.tap("Tap in")
     patron.touch("six", 80, 160, 240, 320, 400, 480, within="#pad")

@@ -88,10 +88,15 @@ export function complain(error) {
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
-/** One line that shrinks to the width it is given. Measuring it here spares the browser a second layout. */
-export function fit(kind, text, font = 'bold 100px "Roboto Slab"') {
+/** How wide the text is, in ems, with a little to spare. */
+export function widthInEms(text, font = 'bold 100px "Roboto Slab"') {
   ruler.font = font;
-  const ems = Math.max(ruler.measureText(text).width / 97, 1);
+  return ruler.measureText(text).width / 97;
+}
+
+/** One line that shrinks to the width it is given. Measuring it here spares the browser a second layout. */
+export function fit(kind, text, font) {
+  const ems = Math.max(widthInEms(text, font), 1);
   return h("div", { class: `fit ${kind}` }, h("span", { "--ems": ems.toFixed(2) }, text));
 }
 
