@@ -11,8 +11,9 @@ from firmware.throw import degrees_apart
 SAME_SIDE_DEG = 50
 OTHER_SIDE_DEG = 80
 # Enough to choose between two people, one of whom must have thrown.
-CLEARLY_APART_DEG = 65
-CLEARLY_NEARER_DEG = 35
+CLEARLY_APART_DEG = 60
+OWN_SCATTER_DEG = 40
+CLEARLY_NEARER_DEG = 30
 # Sides that all lie this close to their mean may be one person's.
 ONE_PERSON_DEG = 15
 REMEMBERED = 4
@@ -22,10 +23,15 @@ MOST_MOVES = 3
 
 @dataclass(frozen=True)
 class Arms:
-    """`seen` has the angles of each seat's last throws. `moves` counts throws from anywhere else."""
+    """`seen` has the angles of each seat's last throws. `moves` counts throws from anywhere else.
+
+    `doubts` counts the throws that looked more like a neighbour's, and `in_doubt` says that the last did.
+    """
 
     seen: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
     moves: int = 0
+    doubts: int = 0
+    in_doubt: bool = False
 
     def fits(self, seat: int, arm_deg: float | None) -> bool | None:
         """Whether the arm came from that seat's side. None if the witness cannot say."""
@@ -51,6 +57,17 @@ class Arms:
             self.which(seat, other, arm_deg) == other for other in self.seen
         )
 
+    def suggests_another(self, seat: int, arm_deg: float | None) -> bool:
+        """Too little to go on by itself, since neighbours may stand close."""
+        if arm_deg is None or seat not in self.seen or self.moves >= MOST_MOVES:
+            return False
+        apart = {other: degrees_apart(_mean(arms), arm_deg) for other, arms in self.seen.items()}
+        return apart[seat] > max(OWN_SCATTER_DEG, min(apart.values()) + CLEARLY_NEARER_DEG)
+
+    def contradicts(self, seat: int, arm_deg: float | None) -> bool:
+        """By coming from another side, or by being the second running to look like somebody else's."""
+        return self.fits(seat, arm_deg) is False or (self.in_doubt and self.suggests_another(seat, arm_deg))
+
     @property
     def one_person(self) -> bool:
         """Whether several seats have thrown, all from the very same place."""
@@ -61,11 +78,14 @@ class Arms:
         """Once a throw has been credited to that seat."""
         if arm_deg is None:
             return self
-        if self.fits(seat, arm_deg) is not False:
-            return replace(self, seen={**self.seen, seat: (*self.seen.get(seat, ()), arm_deg)[-REMEMBERED:]})
-        # Whoever had that side may have moved to make room.
-        others = {other: arms for other, arms in self.seen.items() if not self.fits(other, arm_deg)}
-        return Arms({**others, seat: (arm_deg,)}, self.moves + 1)
+        if self.contradicts(seat, arm_deg):
+            # Whoever had that side may have moved to make room.
+            others = {other: arms for other, arms in self.seen.items() if not self.fits(other, arm_deg)}
+            return Arms({**others, seat: (arm_deg,)}, self.moves + 1, self.doubts)
+        if self.suggests_another(seat, arm_deg):
+            return replace(self, doubts=self.doubts + 1, in_doubt=True)
+        arms = (*self.seen.get(seat, ()), arm_deg)[-REMEMBERED:]
+        return replace(self, seen={**self.seen, seat: arms}, in_doubt=False)
 
 
 def _mean(angles_deg: tuple[float, ...]) -> float:

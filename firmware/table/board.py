@@ -25,6 +25,8 @@ def plate(now: Snapshot, session: Session | None, words: Wording) -> Plate:
     if session is None or now.turn is None:
         owed = "" if now.phase == "idle" else _purchases(now, words)
         return Plate(text=owed or ("No game is on, so that was not counted." if now.held else ""))
+    if now.countdown:
+        return Plate("The game is about to end", "Tap if that is wrong")
     if now.hold:
         why = "Paused" if now.hold == "paused" else "Still playing?"
         return Plate(why, "Throws are not counted", choices=(now.offers["resume"],))

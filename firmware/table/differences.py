@@ -11,7 +11,7 @@ from firmware.table.states import GameState
 from rules.words import NUMBERS, listed
 
 # Rulings on one action, as against what came of it.
-_ROUTINE = ("toss", "farm", "foul", "shake", "turn", "join", "leave", "seats")
+ROUTINE = ("toss", "farm", "foul", "shake", "turn", "join", "leave", "seats")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Difference:
 
     text: str
     say: tuple[str, ...] = ()
+    of_horses: bool = False
 
 
 def purchase(buy: Buy, *, one_drink: bool) -> str:
@@ -49,7 +50,9 @@ def differences(before: Session | None, session: Session) -> Iterator[Difference
     for seat, name in names.items():
         if (horses := now[seat]["horse"]) != was[seat]["horse"]:
             has = f"now has {NUMBERS[horses]} {'horses' if horses > 1 else 'horse'}."
-            yield Difference(f"{name} {has}", (name, has) if horses < was[seat]["horse"] else ())
+            yield Difference(
+                f"{name} {has}", (name, has) if horses < was[seat]["horse"] else (), of_horses=True
+            )
     buys = {(buy.for_whom, buy.why): buy for of in (before, session) for buy in of.state.view.buys}
     for key, buy in buys.items():
         what = purchase(buy, one_drink=session.game.one_drink)
@@ -65,7 +68,7 @@ def new_outcomes(before: Session, session: Session) -> Iterator[tuple[int, Rulin
     for id, ruling in session.rulings:
         seat = session.roster.seats.get(ruling.player or "")
         told[ruling.kind, seat] -= 1
-        is_new = ruling.kind not in _ROUTINE and told[ruling.kind, seat] < 0
+        is_new = ruling.kind not in ROUTINE and told[ruling.kind, seat] < 0
         if is_new and (id == session.rulings[-1][0] or (seat and _gained(before, session, seat, id))):
             yield id, ruling
 

@@ -46,8 +46,8 @@ class Began(_Entry, frozen=True):
 class Thrown(_Entry, frozen=True):
     """`refused`: the table told the players there and then that it did not count.
 
-    `picked_up`: the mat was seen with no die on it just before. `disputed`: the arm came from a side where
-    the table knew nobody, and a miscount would have explained that.
+    `picked_up`: the mat was seen with no die on it just before. `disputed`: why the table suspected
+    its own count, having found a miscount that would fit: a doubtful arm, or a gap in the picture.
     """
 
     throw: Throw
@@ -55,7 +55,7 @@ class Thrown(_Entry, frozen=True):
     by_hand: bool = False
     refused: bool = False
     picked_up: bool = False
-    disputed: bool = False
+    disputed: Literal["arm", "gap"] | None = None
 
 
 class Corrected(_Entry, frozen=True):

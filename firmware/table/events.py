@@ -4,8 +4,9 @@ from msgspec import structs
 
 from firmware.table import commands as c
 from firmware.table import entries as e
-from firmware.table.differences import differences, new_outcomes
+from firmware.table.differences import ROUTINE, differences, new_outcomes
 from firmware.table.interface import Ruling
+from firmware.table.log import Log
 from firmware.table.plays import faces_of
 from firmware.table.session import Session
 from firmware.table.snapshot import Event, Shown
@@ -48,7 +49,11 @@ def events_of(row: e.Row, before: Session | None, session: Session | None, step:
         # An answer lets the queued throws be called for the first time. A correction calls the difference.
         goes_on = len(session.rulings) > told and session.rulings[:told] == before.rulings
         if goes_on and not isinstance(entry, e.Undone | e.Redone):
-            events = [called(session, id, ruling) for id, ruling in session.rulings[told:]]
+            events = [
+                called(session, id, ruling)
+                for id, ruling in session.rulings[told:]
+                if _was_seen(session, id, ruling)
+            ]
         elif session is not before:
             events += [called(session, id, ruling) for id, ruling in new_outcomes(before, session)]
     question = session.question
@@ -56,6 +61,11 @@ def events_of(row: e.Row, before: Session | None, session: Session | None, step:
         player = session.shown[question.throw].player
         events.append(Event(0, "question", "One question", question.text, player, throw=question.throw))
     return events
+
+
+def _was_seen(session: Session, id: int, ruling: Ruling) -> bool:
+    """What stands in for a throw that nobody remembers is not called, but what comes of it is."""
+    return ruling.kind not in ROUTINE or id not in session.shown or session.shown[id].status != "missed"
 
 
 def called(session: Session, id: int, ruling: Ruling) -> Event:
@@ -82,6 +92,11 @@ def changes_made(before: Session | None, session: Session) -> tuple[str, ...]:
         if throws or not before.question
         else ()
     )
+
+
+def name_undo(log: Log) -> str | None:
+    row = e.Row(0, log.game, log.pending.thrown()) if log.pending else log.to_undo
+    return None if row is None else name_step(row)
 
 
 def name_step(row: e.Row) -> str:
@@ -136,6 +151,9 @@ def _headline(row: e.Row, before: Session | None, session: Session, step: str) -
 
 def _with_differences(event: Event, before: Session | None, session: Session, otherwise: str = "") -> Event:
     found = list(differences(before, session))
+    # A new loser says all that there is to say of horses, and the felt has little room.
+    if before and session.position.loser not in (None, before.position.loser):
+        found = [difference for difference in found if not difference.of_horses]
     reason = " ".join([event.reason, *(difference.text for difference in found)]).strip() or otherwise
     return structs.replace(event, reason=reason, say=tuple(phrase for one in found for phrase in one.say))
 

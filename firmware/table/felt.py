@@ -149,7 +149,9 @@ class FeltView:
                 dimmed=place not in scoring | kept,
                 label="Pick up" if place in to_pick_up else game.label(faces[place]) if place in kept else "",
             )
-            for place in sorted(range(len(faces)), key=lambda n: (n >= farm, n not in scoring, faces[n]))
+            for place in sorted(
+                range(len(faces)), key=lambda n: (n >= farm, n not in scoring, game.rank(faces[n]))
+            )
         )
 
 

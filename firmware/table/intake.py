@@ -1,12 +1,14 @@
 """What a throw that the camera saw writes in the journal."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import structs
 
 from firmware.table.commands import Rematch
 from firmware.table.entries import Began, CountdownBegan, Entry, Held, Row
-from firmware.table.out_of_step import explanations
+from firmware.table.inference import took_all
+from firmware.table.out_of_step import after_long_pause, explanations
 from firmware.table.session import Session
 from firmware.table.validation import Validator
 from firmware.table.walk_up import is_flop, is_rematch, toss_so_far
@@ -21,24 +23,44 @@ def in_play(table: Validator, session: Session, seen: Held) -> Sequence[Entry]:
     if session.question:
         return [thrown]
     after = session.after(thrown)
-    shown = after.shown[after.steps[-1].id]
+    id = after.steps[-1].id
     if after.asked_for == "stand":
+        if seen.throw.after_gap and explanations(after):
+            return [thrown]
         return [seen] if table.log.counting_down else [CountdownBegan(), seen]
-    if (
-        shown.stood
-        and after.position.loser
-        and shown.seat
-        and not _arm_shows_stand(session, shown.seat, seen)
-    ):
-        return [CountdownBegan(has_thrown=True), structs.replace(seen, seat=shown.seat)]
     if after.asked_for == "fault":
-        # In mid-turn a bad farm is just that. A farm in a turn that has not begun suggests a miscount.
-        suspect = seen.throw.after_gap or (seen.throw.kept and not after.position.shakes)
-        return [thrown if suspect and explanations(after) else structs.replace(thrown, refused=True)]
-    if after.arms.moves > session.arms.moves:
-        disputed = structs.replace(thrown, disputed=True)
-        return [disputed if explanations(session.after(disputed)) else thrown]
+        if _suspects_own_count(session, after, seen) and explanations(after):
+            return [thrown]
+        return [structs.replace(thrown, refused=True)]
+    if not after.question and (why := _dispute(session, after, id)):
+        disputed = structs.replace(thrown, disputed=why)
+        if explanations(session.after(disputed)):
+            return [disputed]
+    seat = after.shown[id].seat
+    if after.shown[id].stood and after.position.loser and seat and not _arm_shows_stand(session, seat, seen):
+        return [CountdownBegan(has_thrown=True), structs.replace(seen, seat=seat)]
     return [thrown]
+
+
+def _dispute(session: Session, after: Session, id: int) -> Literal["arm", "gap"] | None:
+    if after.arms.moves > session.arms.moves:
+        return "arm"
+    play = after.plays[id]
+    return "gap" if play.throw.after_gap and after_long_pause(after, play) is not False else None
+
+
+def _suspects_own_count(session: Session, after: Session, seen: Held) -> bool:
+    """Of dice that the table would refuse. A mere bad farm, or a die short, is most likely just that."""
+    throw, position = seen.throw, after.position
+    if throw.after_gap or after.arms.suggests_another(after.roster.seats[str(position.up)], throw.arm_deg):
+        return True
+    if session.foul is not None:
+        refused = session.plays[session.foul]
+        return refused.refused and len(refused.throw.thrown) == len(throw.thrown)
+    if session.shaking_on:
+        return False
+    # A farm in a turn that has not begun, or a fresh start in one that cannot end yet.
+    return took_all(position, throw) if position.farm else bool(throw.kept) and not position.shakes
 
 
 def walk_up(table: Validator, seen: Held, *, rematch: bool) -> Sequence[Entry] | None:

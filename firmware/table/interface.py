@@ -153,6 +153,10 @@ class Game(ABC, Generic[State]):
         """A count and a face, if that says it in less room than words."""
         return None
 
+    def rank(self, face: int) -> int:
+        """Dice are laid out in this order."""
+        return face
+
     def label(self, face: int) -> str:
         """Under a die that is set aside."""
         return "Set aside"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from firmware.table import commands as c
-from firmware.table.events import name_step
+from firmware.table.events import name_step, name_undo
 from firmware.table.out_of_step import explanations, state_before, states_for_a_missed_throw
 from firmware.table.players import name_of
 from firmware.table.session import Session
@@ -22,7 +22,7 @@ def accepted(table: Validator, choices: Iterable[Choice]) -> tuple[Choice, ...]:
 def offers(table: Validator) -> dict[str, Choice]:
     log, session = table.log, table.session
     wanted = {
-        "undo": log.to_undo and Choice(f"Undo {name_step(log.to_undo)}", c.Undo()),
+        "undo": Choice(f"Undo {name_undo(log)}", c.Undo()),
         "redo": log.to_redo and Choice(f"Redo {name_step(log.to_redo)}", c.Redo()),
         "stand": Choice("Stand", c.Stand()) if session and not session.question else None,
         "skip": Choice("Skip this turn", c.Skip()),
@@ -43,6 +43,8 @@ def question(table: Validator, session: Session) -> Question | None:
     choices = asked.choices
     if asked.kind == "out_of_step" or session.asked_for == "fault":
         choices = (*explanations(session), *choices)
+    elif session.asked_for == "stand":
+        choices += explanations(session)
     elif asked.kind == "farm" and (throw := session.plays[asked.throw].throw).kept:
         *farms, void = choices
         missed = explanations(session)
@@ -122,7 +124,7 @@ def _missed(session: Session, shown: Shown) -> Iterator[Choice]:
         for state in states_for_a_missed_throw(session, shown.id):
             player = str(state.position.up)
             missed = c.Missed(shown.id, session.roster.seats[player])
-            yield Choice(f"{player} threw before it, unseen", missed, dice=state.position.dice_in_play)
+            yield Choice(f"Missed {player}'s throw before this", missed, dice=state.position.dice_in_play)
 
 
 def _last_names(table: Validator, session: Session) -> Choice | None:

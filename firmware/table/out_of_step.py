@@ -15,15 +15,16 @@ from firmware.table.session import Session
 from firmware.table.snapshot import Choice, Shown
 from firmware.table.states import GameState
 from firmware.throw import degrees_apart
+from rules.dice import without
 
 # How many throws back the mistake may lie, and how many explanations are offered.
-LOOK_BACK = 3
+LOOK_BACK = 5
 MOST_OFFERED = 3
 # A pause this many times the usual has room for a throw.
 LONG_PAUSE = 1.5
 
 # Stand-ins for dice that are yet to be tapped in: between them, a poor throw and a good one in any game.
-_ANY_DICE = ((2, 3, 4, 5, 6), (1, 6, 6, 6, 6), (3, 3, 3, 3, 2))
+_ANY_DICE = ((2, 3, 4, 5, 6), (1, 6, 6, 6, 6), (3, 3, 3, 3, 2), (6, 5, 4, 6, 6))
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ def explanations(session: Session) -> tuple[Choice, ...]:
         if after := next((after for after in tried if _fits(session, after, play)), None):
             # The throws that wait behind the question are evidence too.
             still_waiting = after.question.queued + 1 if after.question else 0
-            ranked.append((still_waiting, -explanation.likelihood, explanation.choice))
+            ranked.append((still_waiting, after.arms.doubts, -explanation.likelihood, explanation.choice))
     by_label: dict[str, Choice] = {}
-    for *_, choice in sorted(ranked, key=lambda entry: entry[:2]):
+    for *_, choice in sorted(ranked, key=lambda entry: entry[:3]):
         by_label.setdefault(choice.label, choice)
     return tuple(by_label.values())[:MOST_OFFERED]
 
@@ -58,7 +59,8 @@ def _fits(session: Session, after: Session, play: Play) -> bool:
     shown = after.shown[play.id]
     if shown.seat is None or shown.foul != play.throw.foul or after.arms.moves > session.arms.moves:
         return False
-    return shown.status in ("counted", "foul", "early")
+    in_doubt = after.arms.in_doubt and after.arms.doubts >= session.arms.doubts
+    return shown.status in ("counted", "foul", "early") and not in_doubt
 
 
 def _candidates(session: Session, play: Play) -> Iterator[_Explanation]:
@@ -94,7 +96,7 @@ def _missed_before(session: Session, play: Play, likelihood: float) -> Iterator[
     # People have already said that none was missed there.
     if any(other.missed and other.missed.throw == play.id and other.void for other in session.plays.values()):
         return
-    likelihood += 3 * play.throw.after_gap + 1.5 * _after_long_pause(session, play)
+    likelihood += 3 * play.throw.after_gap + 1.5 * bool(after_long_pause(session, play))
     kept = tuple(die.face for die in play.throw.kept)
     for state in states_for_a_missed_throw(session, play.id):
         position, player = state.position, str(state.position.up)
@@ -107,7 +109,9 @@ def _missed_before(session: Session, play: Play, likelihood: float) -> Iterator[
             went_on = structs.replace(missed, outcome="went_on")
             yield _Explanation(likelihood, Choice(f"Missed a shake of {player}'s", went_on), (went_on,))
         trials = (
-            structs.replace(missed, thrown=(position.farm + dice)[: position.dice_in_play])
+            structs.replace(
+                missed, thrown=(position.farm + without(dice, position.farm))[: position.dice_in_play]
+            )
             for dice in _ANY_DICE
         )
         choice = Choice(f"Missed {player}'s throw: tap it in", missed, dice=position.dice_in_play)
@@ -128,8 +132,9 @@ def states_for_a_missed_throw(session: Session, throw: int) -> list[GameState]:
     return list({state.position.up: state for state in reversed(states) if state.position.up}.values())
 
 
-def _after_long_pause(session: Session, play: Play) -> bool:
+def after_long_pause(session: Session, play: Play) -> bool | None:
+    """None while the pace of this game is not known."""
     seen = [other for other in session.plays.values() if not other.seen.by_hand]
     pauses = {later.id: later.throw.t_s - earlier.throw.t_s for earlier, later in pairwise(seen)}
     pause = pauses.pop(play.id, None)
-    return pause is not None and bool(pauses) and pause > LONG_PAUSE * median(pauses.values())
+    return None if pause is None or not pauses else pause > LONG_PAUSE * median(pauses.values())

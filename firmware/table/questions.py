@@ -51,6 +51,11 @@ def wrong_arm(play: Play, player: str, seat: int) -> Question:
     )
 
 
+def after_a_gap(play: Play, seat: int) -> Question:
+    text = "The camera could not see the mat for a while before this throw. Did it miss one?"
+    return Question("out_of_step", play.id, text, (Choice("Nothing was missed", Credit(play.id, seat)),))
+
+
 def fits_now(play: Play, player: str) -> Question:
     text = f"{player} was told that this throw did not count, but now it fits. Does it count?"
     return Question("misfit", play.id, text, (_void(play), Choice("It counts", Count(play.id))))

@@ -8,8 +8,9 @@ from msgspec import structs
 from firmware.table.entries import Row
 from firmware.table.interface import Game, Games, Position, Ruling
 from firmware.table.log import Log
+from firmware.table.progress import Act, Opening
 from firmware.table.results import Move, MoveKind, Result, Unfinished
-from firmware.table.session import Act, Opening, Session
+from firmware.table.session import Session
 from rules import actions
 from rules.house import House
 from rules.words import NUMBERS
@@ -27,6 +28,7 @@ _KINDS: Mapping[type[actions.Action], MoveKind] = {
     actions.Seats: "seats",
     actions.Concede: "concede",
 }
+_MISSED = "The camera missed a throw here, and this stands in for it"
 # These only repeat the move.
 _ECHOES = ("toss", "farm", "foul", "five_aces", "join", "leave", "seats")
 
@@ -111,12 +113,21 @@ def _result(session: Session) -> Result:
     ids = {name: session.roster.players[seat] for name, seat in session.roster.seats.items()}
     pictured = [(act.action, picture(act)) for act in session.acts]
     result = refereed(session.game, session.began.house, session.opening, ids, pictured, session.acts[-1].id)
+    moves = (
+        structs.replace(move, calls=_MISSED) if _stands_in(session, act) else move
+        for act, move in zip(session.acts, result.moves, strict=True)
+    )
     starters = session.opening[0]
     tosses = (
         _move(act.action, act.state.position, starters.index(str(act.state.position.up)), {}, picture(act))
         for act in session.overruled_tosses
     )
-    return structs.replace(result, moves=(*tosses, *result.moves))
+    return structs.replace(result, moves=(*tosses, *moves))
+
+
+def _stands_in(session: Session, act: Act) -> bool:
+    missed = act.id in session.shown and session.shown[act.id].status == "missed"
+    return missed and isinstance(act.action, actions.Throw | actions.Skip)
 
 
 def _move(

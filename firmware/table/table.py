@@ -10,7 +10,7 @@ from firmware.table import entries as e
 from firmware.table import intake, offers
 from firmware.table.advice import advise, before_last_throw
 from firmware.table.commands import Command, StaffOnlyError, StaleError, Stand
-from firmware.table.events import called, changes_made, events_of, name_step
+from firmware.table.events import called, changes_made, events_of, name_step, name_undo
 from firmware.table.interface import Games
 from firmware.table.log import Log
 from firmware.table.plays import faces_of
@@ -169,7 +169,7 @@ class Table:
             countdown=Countdown(COUNTDOWN_S, self._countdown_ends_s) if log.counting_down else None,
             hold=self._hold(),
             changes=self._changes,
-            undo=None if log.to_undo is None else name_step(log.to_undo),
+            undo=name_undo(log),
             redo=None if log.to_redo is None else name_step(log.to_redo),
             events=tuple(event for events in self._events for event in events),
         )

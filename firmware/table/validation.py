@@ -81,6 +81,8 @@ class Validator:
         match command:
             case c.Start():
                 return self._start(command)
+            case c.Undo() if self.log.pending:
+                return [self.log.pending.thrown(), Undone(self.log.held[-1].id + 1)]
             case c.Undo():
                 return [Undone(_required(self.log.to_undo, "There is nothing to undo.").id)]
             case c.Redo():
@@ -102,9 +104,9 @@ class Validator:
         if session.abandoned:
             raise RefusedError("The game is over. Start a new one, or undo.")
         if isinstance(command, c.Amendment):
-            return [_amend(session, command)]
+            return [_amend(session, command), *self._pending()]
         if isinstance(command, c.Join) and command.forgotten:
-            return [self._add_forgotten(session, command)]
+            return [self._add_forgotten(session, command), *self._pending()]
         if not session.is_open:
             raise RefusedError("The game is over. Start a new one, or undo.")
         match command:
@@ -153,6 +155,10 @@ class Validator:
             raise RefusedError("That throw is no longer held. Tap one that is.")
         held = (row.entry for row in self.log.held if row.id >= count_from)
         return [entry.thrown() for entry in held if isinstance(entry, Held)]
+
+    def _pending(self) -> list[Thrown]:
+        """A throw that waits on a countdown is ruled on afresh after a correction."""
+        return [self.log.pending.thrown()] if self.log.pending else []
 
     def _in_turn(self, session: Session, command: c.Stand | c.ShakeAgain | c.Skip | c.TapIn) -> list[Entry]:
         """Playing by hand ends a pause, unless there are held throws to be decided on."""

@@ -42,7 +42,7 @@ class Drawing:
             title=words.game.title,
             held=tuple(_summarized(held_view(row, session, self.toss), words) for row in table.log.held),
             offers=offers.offers(table),
-            held_choices=offers.held_choices(table),
+            held_choices=() if self.toss or now.countdown else offers.held_choices(table),
         )
         if session:
             now = _with_game(now, table, session, words)

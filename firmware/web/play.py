@@ -16,8 +16,8 @@ from firmware.table.commands import Command, StaffOnlyError, StaleError
 from firmware.table.interface import Game
 from firmware.version import version
 from firmware.web import pin
-from firmware.web.doors import TOO_FAST, Allowance
 from firmware.web.http import DEMO, ENGINE, MAX_MESSAGE_BYTES, answer, body, decode, refusal
+from firmware.web.middleware import TOO_FAST, Allowance
 
 T = TypeVar("T")
 

@@ -50,7 +50,7 @@ def measure(throws: int = 20) -> dict[str, float]:
     from firmware.lock import running_port
     from firmware.setup import Rigs
     from firmware.sim import Bar
-    from firmware.sim.game import Game
+    from firmware.sim.players import Players
     from tests.bench.soak import memory_mb
     from vision.synth.stage import Stage
 
@@ -68,7 +68,7 @@ def measure(throws: int = 20) -> dict[str, float]:
 
             try:
                 daemon.stdout.readline()
-                for _ in zip(range(throws), Game(bar, PLAYERS, seed=7).shakes(), strict=False):
+                for _ in zip(range(throws), Players(bar, PLAYERS, seed=7).shakes(), strict=False):
                     for frame, _ in bar.play():
                         send((frame.t_s, frame.small))
                         while daemon.stdout.readline() == b"full\n":

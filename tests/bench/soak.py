@@ -27,7 +27,8 @@ from firmware.engine import Engine
 from firmware.home import Home
 from firmware.settings import Settings
 from firmware.sim import Bar
-from firmware.sim.game import Game
+from firmware.sim.onlooker import Onlooker
+from firmware.sim.players import Players
 from firmware.store.database import check, connect
 from firmware.store.history import History
 from firmware.table.commands import Correct, Count, Redo, Stand, Start, Undo
@@ -63,7 +64,10 @@ class Soak:
         )
         if mishap == "misread":
             throw = structs.replace(throw, thrown=dice((7 - truth.thrown[0], *truth.thrown[1:])))
-        id = engine.hear(structs.replace(throw, unsure=mishap == "doubt"), PICTURE).id
+        engine.hear(structs.replace(throw, unsure=mishap == "doubt"), PICTURE)
+        if engine.snapshot.countdown:
+            engine.apply(Stand())
+        id = engine.snapshot.throws[-1].id
         mending = {"misread": [Correct(id, truth.thrown)], "doubt": [Count(id)], "undo": [Undo(), Redo()]}
         for command in mending.get(mishap, ()):
             engine.apply(command)
@@ -71,20 +75,23 @@ class Soak:
         self.figures["wrongly_credited"] += engine.snapshot.showing.player != truth.player
 
     def film_a_game(self, seed):
-        """Whatever the camera asks about is answered truly."""
+        """An onlooker answers whatever the camera asks about, and mends what it gets wrong."""
         engine, bar, began_s = self.engine, Bar(seed), self.now_s
         engine.use_reader(Reader(bar.rig()))
         engine.apply(Start(("Ann", "Bo")))
-        game = Game(bar, ("Ann", "Bo"), seed, fouls=0, nuisances=0)
-        for shake in game.shakes():
+        players, onlooker = Players(bar, ("Ann", "Bo"), seed, fouls=0, nuisances=0), Onlooker(engine)
+        for shake in players.shakes():
+            onlooker.see(shake)
             for frame, _ in bar.play(fps=10, dropped=0.05):
                 self.now_s = began_s + frame.t_s
                 for shown in engine.step(self.now_s, replace(frame, t_s=self.now_s)):
-                    if shown.status == "asked":
-                        engine.apply(Correct(shown.id, shake.truth.thrown, shake.truth.kept))
-            self.figures["throws"] += 1
-            self.figures["filmed_throws"] += 1
-        self.losers[engine.snapshot.game] = game.state.loser
+                    onlooker.hear({"id": shown.id, "t": frame.t_s})
+                    onlooker.put_right()
+                    self.figures["throws"] += 1
+                    self.figures["filmed_throws"] += 1
+        onlooker.end_game()
+        engine.finish()
+        self.losers[engine.snapshot.game] = players.state.loser
 
     def damage_the_journal(self):
         self.now_s += 3600

@@ -112,10 +112,44 @@ def test_a_farm_in_a_turn_that_has_not_begun_suggests_a_missed_shake():
     bar = Bar()
     play(bar, "? 116+25")
 
-    bar.choose("Missed a shake of Ann's")
+    events = bar.choose("Missed a shake of Ann's")
 
     assert (bar.now.turn.hand.code, bar.now.turn.shakes) == ("36", 2)
-    assert bar.now.throws[0].thrown == ()
+    assert bar.now.throws[0].thrown == () and [event.kind for event in events] == ["farm", "shake"]
+    bar.do(c.Concede(1))
+    assert bar.journal.endings[1].moves[0].calls.startswith("The camera missed")
+
+
+def test_a_gap_that_had_room_for_a_throw_is_asked_about_only_if_one_would_fit():
+    flops, horses = after_a_tie(), Bar()
+    play(flops, "C 12345")
+    play(horses, "A 23456")
+
+    assert play(flops, "A 12346", pause_s=9, after_gap=True).status == "counted"
+    assert play(horses, "A 22345", pause_s=9, after_gap=True).status == "asked"
+    horses.choose("Nothing was missed")
+    assert horses.now.turn.shakes == 2
+
+
+def test_neighbours_who_stand_close_are_asked_about_at_the_second_doubtful_arm():
+    bar, sides = Bar("Ann Bo Cy Di Ed"), dict(zip("ABCDE", range(0, 300, 60), strict=True))
+    play(bar, *(f"{arm} 23456" for arm in "ABCDEEA"), sides=sides)
+
+    assert play(bar, "C 12345", sides=sides).player == "Bo"
+    assert play(bar, "D 12346", sides=sides).status == "asked"
+    bar.do(bar.now.question.choices[0].command)
+
+    assert bar.calls()[-2:] == [("Cy", "25"), ("Di", "26")]
+
+
+def test_saying_that_it_was_the_players_throw_leaves_their_stand_alone():
+    bar = Bar()
+    play(bar, "A 11234", "A 11+566", "A 1166+2", "B 12345", "B 1+2345", "B 12346")
+    assert (bar.table.state.horses, bar.now.turn.shakes) == (("Bo",), 1)
+
+    bar.do(c.Credit(bar.now.throws[-1].id, 2))
+
+    assert (bar.table.state.horses, bar.now.throws[-1].status) == (("Bo",), "counted")
 
 
 def test_a_wrong_guess_before_the_arm_was_trusted_is_found_at_the_next_throw():

@@ -266,6 +266,17 @@ def test_one_press_in_that_countdown_gives_the_throw_to_the_player_before():
     assert (bar.now.loser, bar.calls()[-1], bar.now.turn.shakes) == (None, ("Ann", "nuts"), 2)
 
 
+def test_undo_in_that_countdown_takes_back_the_flop_and_a_correction_keeps_it():
+    bar = before_a_last_flop()
+    corrected = bar.copy()
+
+    bar.do(c.Undo())
+    corrected.do(c.Correct(corrected.now.throws[-1].id, (2, 2, 3, 6, 6)))
+
+    assert (bar.calls()[-1], bar.now.held, bar.journal.endings) == (("Ann", "36"), (), {})
+    assert corrected.calls()[-2:] == [("Ann", "nuts")] * 2 and not corrected.now.held
+
+
 def test_a_throw_during_that_countdown_asks_whether_the_game_was_over():
     bar = before_a_last_flop()
     bar.throw("12346")
