@@ -126,8 +126,8 @@ class TavernGame(Game[TavernState]):
 
 
 def _phrases(words: str) -> list[str]:
-    """A call such as "two aces: 9" is two phrases, so that each can be recorded once."""
-    return [f"{capital(part)}." for part in words.split(": ")]
+    """A call such as "two aces, 9 in all" is two phrases, so that each can be recorded once."""
+    return [f"{capital(part)}." for part in words.split(", ")]
 
 
 def _called(event: rules.Event) -> Hand | None:

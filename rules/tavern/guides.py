@@ -17,7 +17,7 @@ SHIP = Guide(
             f"Everyone has one turn of up to three shakes. The lowest score buys the round. {_BEGIN}",
         ),
         Card(
-            "6, then 5, then 4",
+            "What to keep",
             "You need a 6 (the ship), then a 5 (the captain), then a 4 (the crew), in that order. Leave "
             "them on the mat as they come, and shake the rest.",
             (

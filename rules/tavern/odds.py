@@ -5,20 +5,18 @@ how many share it, and how many are still to shake. A play-off is the same game 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from operator import itemgetter
 
 from rules.dice import DICE, Faces, require_five, without, write_dice
 from rules.errors import FarmError, IllegalError
 from rules.house import OLD_TIMERS
 from rules.odds import SAME_CHANCE, Odds
-from rules.tavern.one_turn_each import OneTurnEach, Position
+from rules.tavern.one_turn_each import OneTurnEach
+from rules.tavern.solver import TurnSolver
 from rules.tavern.state import Turn
 
 Kind = type[OneTurnEach]
-Chances = dict[Position, float]
-_Shake = list[tuple[float, tuple[Position, ...], Callable[[Chances], tuple[float, ...]]]]
 
 
 def odds_for(state: OneTurnEach) -> Odds | None:
@@ -78,7 +76,8 @@ def odds_of_choices(
 
     `beat` is the worst score so far, which `tied` players hold. `to_come` are still to take their turns.
     """
-    losing = _field(kind, _size(tied, to_come)).losing(beat, tied, to_come)[0]
+    costs = _field(kind, _size(tied, to_come)).costs(beat, tied, to_come)
+    losing = _turn(kind).best_play(costs).losing
     found = Odds(-1, None) if standing is None else Odds(1 - losing[standing], "stand")
     has_choice = standing is not None or len(farms) > 1
     # Among equals, standing comes first, then the choice that leaves fewest dice to shake.
@@ -93,6 +92,9 @@ def _size(tied: int, to_come: int) -> int:
     return tied + 1 + to_come
 
 
+_turn = cache(TurnSolver)
+
+
 class _Field:
     """The chances wherever exactly `size` players can still lose.
 
@@ -104,26 +106,19 @@ class _Field:
         self.finish = cache(self._finish)
         self.tied_loses = cache(self._tied_loses)
 
-    def losing(self, worst: int | None, tied: int, to_come: int) -> tuple[Chances, dict[Position, Chances]]:
-        """The chance that the player who is up loses from each position, and where best play leads next."""
-        kind, losing, onward = self._kind, Chances(), {}
-        for score in kind.scores:
-            if worst is not None and kind.beats(score, worst):
-                losing[score] = 0.0
+    def costs(self, worst: int | None, tied: int, to_come: int) -> list[float]:
+        """The chance that the player who is up loses, for each of the game's scores."""
+        costs = []
+        for score in self._kind.scores:
+            if worst is not None and self._kind.beats(score, worst):
+                costs.append(0.0)
             else:
                 sharing = tied + 1 if score == worst else 1
-                losing[score] = self._among(sharing + to_come).tied_loses(score, sharing, to_come)[-1]
-        for position, shake in _shakes(kind).items():
-            leads: Chances = defaultdict(float)
-            for chance, choices, values_of in shake:
-                values = values_of(losing)
-                leads[choices[values.index(min(values))]] += chance
-            losing[position] = sum(chance * losing[to] for to, chance in leads.items())
-            onward[position] = leads
-        return losing, onward
+                costs.append(self._among(sharing + to_come).tied_loses(score, sharing, to_come)[-1])
+        return costs
 
     def replayed(self) -> tuple[float, ...]:
-        """`fresh`, worked out by playing the game through once. If all tie, the old `fresh` is used."""
+        """`fresh`, worked out by playing the game through with the choices that the old `fresh` leads to."""
         size = len(self.fresh)
         loses = [0.0] * size
         # The chance of each worst score so far and the number who share it, as the cup goes round.
@@ -139,19 +134,18 @@ class _Field:
                     reached[score, sharing] += so_far * chance
                     later = self._among(sharing + to_come).tied_loses(score, sharing, to_come)
                     loses[place] += so_far * chance * later[-1]
-        return tuple(loses)
+        # If all tie they start afresh, so that share of the old answer is replaced by the new one.
+        all_tie = sum(chance for (_, tied), chance in reached.items() if tied == size)
+        return tuple(
+            (new - all_tie * old) / (1 - all_tie) for new, old in zip(loses, self.fresh, strict=True)
+        )
 
     def _among(self, size: int) -> "_Field":
         return self if size == len(self.fresh) else _field(self._kind, size)
 
     def _finish(self, worst: int | None, tied: int, to_come: int) -> dict[int, float]:
         """The chance of each final score for the player who is up."""
-        onward = self.losing(worst, tied, to_come)[1]
-        reached: Chances = defaultdict(float, {self._kind.position((), 0): 1.0})
-        for position, leads in reversed(onward.items()):
-            for to, chance in leads.items():
-                reached[to] += reached[position] * chance
-        return {score: reached[score] for score in self._kind.scores if reached[score]}
+        return _turn(self._kind).best_play(self.costs(worst, tied, to_come)).finish
 
     def _tied_loses(self, worst: int, tied: int, to_come: int) -> tuple[float, ...]:
         """The chance that each of those who share the worst score loses, in their order."""
@@ -173,22 +167,3 @@ def _field(kind: Kind, size: int) -> _Field:
         if max(abs(a - b) for a, b in zip(before.fresh, field.fresh, strict=True)) < SAME_CHANCE:
             return before
     return field
-
-
-@cache
-def _shakes(kind: Kind) -> dict[Position, _Shake]:
-    """What a shake may bring from every position, each position listed after all that it leads to."""
-    shakes: dict[Position, _Shake] = {}
-
-    def visit(position: Position) -> None:
-        if isinstance(position, int) or position in shakes:
-            return
-        found = kind.choices(position)
-        for choices in found:
-            for choice in choices:
-                visit(choice)
-        # The first choice is named twice, so that `itemgetter` gives a tuple even for a single one.
-        shakes[position] = [(n / found.total(), c, itemgetter(*c, c[0])) for c, n in found.items()]
-
-    visit(kind.position((), 0))
-    return shakes

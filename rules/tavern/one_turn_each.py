@@ -52,7 +52,7 @@ class OneTurnEach(TavernState):
         if len(tied) == 1:
             return self.lost(tied[0], f"{capital(words)} is the worst score")
         safe = tuple(player for player in self.order if player not in tied)
-        reason = f"{listed(tied)} tie for worst with {words}, so they play again, {tied[0]} first."
+        reason = f"{listed(tied)} tie with {words}, so they play again."
         state = replace(self.opened(tied), out=self.out + safe, play_off=True)
         return state, (Event("tie", None, "Play-off", reason, score=self.worst),)
 

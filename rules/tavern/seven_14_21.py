@@ -74,15 +74,20 @@ class Seven1421(TavernState):
     @classmethod
     def calls(cls) -> list[str]:
         throws = [capital(cls.score_words(aces)) for aces in range(DICE + 1)]
-        return [*throws, *map(str, range(1, LAST_ACE + 1)), *(deed for _, deed in MARKS.values())]
+        return [
+            *throws,
+            *(f"{count} in all" for count in range(2, LAST_ACE + 1)),
+            *(deed for _, deed in MARKS.values()),
+        ]
 
     def landed(self) -> tuple[Self, tuple[Event, ...]]:
         player, new = str(self.up), self.turn.dice.count(ACE)
         aces, words = self.aces + new, capital(self.score_words(new))
         if not new:
             return self, (self.called(words, f"The count stays at {aces}."),)
-        again = "" if aces == LAST_ACE else ", and an ace earns another throw"
-        events = [self.called(f"{words}: {aces}", f"{words} make{'s' * (new == 1)} it {aces}{again}.")]
+        again = "" if aces == LAST_ACE else " An ace earns another throw."
+        call = f"{words}, {aces} in all" if self.aces else words
+        events = [self.called(call, f"The count goes from {self.aces} to {aces}.{again}")]
         marks = self.marks
         for count, (nth, deed) in MARKS.items():
             if self.aces < count <= aces:

@@ -79,9 +79,14 @@ class Ship(OneTurnEach):
             return state, (self.called(held, f"Ship, captain and crew, and {rest} make {self.score}."),)
         needed, *later = (face for face in ROLES if face not in aside)
         early = [f"the {face}" for face in later if face in dice]
-        too_soon = f", and {listed(early)} cannot count before it" if early else ""
-        call = held if self.shakes_left else "No cargo"
-        return state, (self.called(call, f"{held}: the {ROLES[needed]} is a {needed}{too_soon}."),)
+        too_soon = f" It is too soon for {listed(early)}." if early else ""
+        if not self.shakes_left:
+            return state, (self.called("No cargo", f"The {ROLES[needed]}, a {needed}, never came."),)
+        return state, (
+            self.called(
+                held, f"{'Next' if aside else 'First'} comes the {ROLES[needed]}, a {needed}.{too_soon}"
+            ),
+        )
 
     def why_turn_ends(self) -> str | None:
         if not self.shakes_left:

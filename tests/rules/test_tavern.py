@@ -42,7 +42,7 @@ def test_ship_captain_and_crew_come_in_that_order_only():
     state, (event,) = play(game("ship", ""), Throw((6, 4, 4, 2, 1)))
 
     assert state.turn.farm == (6,)
-    assert event.reason == "Ship: the captain is a 5, and the 4 cannot count before it."
+    assert event.reason == "Next comes the captain, a 5. It is too soon for the 4."
 
 
 def test_a_second_cargo_counts_even_if_it_is_worse():
@@ -98,7 +98,7 @@ def test_the_buyer_of_7_14_21_is_the_loser_only_when_the_game_ends():
     }  # fmt: skip
 
     state, events = play(play(state, Throw((1,) * 5))[0], Throw((1, 1)))
-    assert [event.call for event in events] == ["Two aces: 21", "Ann gets the drink", "Bo buys"]
+    assert [event.call for event in events] == ["Two aces, 21 in all", "Ann gets the drink", "Bo buys"]
 
 
 def test_aces_counted_before_a_skip_are_still_that_turns():
