@@ -27,7 +27,8 @@ class Card:
 class Guide:
     """`blurb` is one line, for choosing the game. `goal` heads the board, and `notice` fills an idle one.
 
-    `farm_rule` says which dice may be set aside, if any ever are, and `labels` names them by face.
+    `farm_rule` says which dice may be set aside, if any ever are, and `labels` names them by face,
+    in the order in which they come.
     """
 
     blurb: str

@@ -1,6 +1,8 @@
 """Any game of `rules.tavern`, as the table sees it."""
 
+import threading
 from collections.abc import Sequence
+from itertools import takewhile
 
 import rules
 from firmware.games.odds_text import worded
@@ -14,6 +16,8 @@ from rules.tavern.one_turn_each import OneTurnEach
 from rules.tavern.state import Scored
 from rules.words import capital
 
+ODDS_WAIT_S = 2.0
+
 
 class TavernGame(Game[TavernState]):
     moments = ("lost", "ace_mark", "tie", "starts", "toss_tie")
@@ -23,6 +27,7 @@ class TavernGame(Game[TavernState]):
         self.name, self.title, self.blurb = referee.game, referee.title, referee.guide.blurb
         self.one_drink = referee.stake == "drink"
         self._buys = f"buys the {referee.stake}!"
+        self._solving = threading.Lock()
         self.farming = bool(referee.guide.farm_rule)
 
     def start(self, players: Sequence[str], first: str | None, house: House) -> TavernState:
@@ -87,6 +92,9 @@ class TavernGame(Game[TavernState]):
     def scoring(self, dice: Faces, hand: Hand) -> Faces:
         return self._referee.scoring(dice)
 
+    def drawn_first(self, dice: Faces) -> Faces:
+        return tuple(takewhile(lambda face: face in dice, self._guide.labels))
+
     def label(self, face: int) -> str:
         return self._guide.labels.get(face) or super().label(face)
 
@@ -113,15 +121,21 @@ class TavernGame(Game[TavernState]):
         turn, mark = snapshot.turn, snapshot.mark
         if turn is None or not snapshot.has_odds or not issubclass(self._referee, OneTurnEach):
             return None
-        odds = odds_of_choices(
-            self._referee,
-            int(turn.hand.code) if turn.hand and turn.can_stand else None,
-            turn.farms,
-            turn.shakes,
-            beat=int(mark.hand.code) if mark else None,
-            tied=len(mark.holders) if mark else 0,
-            to_come=len(turn.waiting),
-        )
+        # The first odds for a large table can take a Pi over a minute, and requests must not pile up.
+        if not self._solving.acquire(timeout=ODDS_WAIT_S):
+            return None
+        try:
+            odds = odds_of_choices(
+                self._referee,
+                int(turn.hand.code) if turn.hand and turn.can_stand else None,
+                turn.farms,
+                turn.shakes,
+                beat=int(mark.hand.code) if mark else None,
+                tied=len(mark.holders) if mark else 0,
+                to_come=len(turn.waiting),
+            )
+        finally:
+            self._solving.release()
         return worded(odds, turn.player, "not to buy", "keep")
 
 

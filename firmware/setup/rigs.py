@@ -48,7 +48,10 @@ class Rigs:
                 rig = Rig.load(calibration.folder)
             except NewerRigError as error:
                 return None, str(error)
-            except VisionError:
+            except (VisionError, OSError) as error:
+                cause = error if isinstance(error, OSError) else error.__cause__
+                if isinstance(cause, OSError) and not isinstance(cause, FileNotFoundError):
+                    return None, f"The camera's calibration cannot be read just now: {cause.strerror}."
                 notice = "The camera's calibration was damaged and is kept aside."
                 with suppress(OSError):
                     keep_aside(calibration.folder)

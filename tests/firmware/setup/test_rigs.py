@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+from pathlib import Path
 import shutil
 import signal
 import sys
@@ -55,6 +56,19 @@ def test_a_damaged_rig_is_kept_aside_and_the_last_good_one_used(rigs, file):
     assert loaded.die_mm == 14 and "damaged" in notice
     assert next(folder.with_suffix(".damaged-1").glob(file)).read_bytes() == bytes(99)
     assert rigs.add(sized(16), "set-up").number == 3
+
+
+@pytest.mark.parametrize("reading", ["read_text", "read_bytes"])
+def test_a_rig_that_cannot_be_read_just_now_is_left_alone(rigs, monkeypatch, reading):
+    def denied(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as locked:
+        locked.setattr(Path, reading, denied)
+        loaded, notice = rigs.load()
+
+    assert loaded is None and "Permission denied" in notice
+    assert in_use(rigs) == 15
 
 
 def test_the_first_releases_layout_still_opens(tmp_path):
