@@ -83,6 +83,7 @@ class Meters(Struct, frozen=True):
             focus = Dial("Focus", 0, False, "nothing to judge by")
         else:
             words = f"{'sharp' if self.sharp else 'soft'}, {self.edge_px:.1f} px"
+            words += "" if self.dice else ", but no dice are seen"
             focus = Dial("Focus", min(1, BEST_PX / self.edge_px), self.sharp, words)
         glare = f"{'too much' if self.glaring else 'fine'}, {self.glare:.1%}"
         light = "too dark" if self.dark else "too bright" if self.washed_out else "fine"

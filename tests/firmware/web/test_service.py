@@ -67,8 +67,8 @@ def test_a_first_start_is_walked_through_to_a_table_that_reads(visit, monkeypatc
         looks_right(page, "aim")
         owner.tap("Next")
 
-        act_out(bar, "clear")
         owner.sees("Empty mat")
+        act_out(bar, "clear")
         looks_right(page, "empty")
         owner.tap("It's empty")
         owner.sees("Throw 1 of 3")
@@ -124,6 +124,7 @@ def test_the_wizard_needs_the_pin_takes_tapped_corners_and_can_be_left(visit):
         camera.fault = None
         owner.sees("Focus: sharp")
         owner.tap("Act it out", "Next")
+        owner.sees("Empty mat")
         camera.show(STAGE.empty())
         owner.tap("Mark the corners")
         page.wait_for_function("() => document.querySelector('.live').naturalWidth > 100")
