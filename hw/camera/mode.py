@@ -51,10 +51,14 @@ class Mode:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Mode | None":
-        """None for a calibration that was made from picture files."""
-        if "model" not in stored:
-            return None
-        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
+        """None for a calibration that was made from picture files, or that does not give the whole mode."""
+        kinds: dict[object, type | tuple[type, ...]] = {str: str, int: int, float: (int, float)}
+        known = {
+            field.name: stored[field.name]
+            for field in fields(cls)
+            if isinstance(stored.get(field.name), kinds.get(field.type, ()))
+        }
+        return cls(**known) if {"model", "width", "height"} <= known.keys() else None
 
 
 @dataclass(frozen=True)

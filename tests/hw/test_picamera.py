@@ -118,3 +118,5 @@ def test_a_lost_cable_times_out_and_the_camera_still_closes(world):
 def test_a_mode_survives_being_stored_with_a_calibration():
     assert Mode.from_stored(HELD.stored() | {"later": 1}) == HELD
     assert Mode.from_stored({}) is None
+    assert Mode.from_stored({"model": "imx219"}) is None
+    assert Mode.from_stored(HELD.stored() | {"width": "wide"}) is None

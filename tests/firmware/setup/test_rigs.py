@@ -1,11 +1,11 @@
 import itertools
 import json
 import os
-from pathlib import Path
 import shutil
 import signal
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
