@@ -52,12 +52,11 @@ def stored_throws(home):
     """The time of each throw in the journal, in order. The tests give each throw its own."""
     with closing(connect(home.journal)) as db:
         games = [game for (game,) in db.execute("SELECT DISTINCT game FROM entries")]
-        return sorted(
-            row.entry.throw.t_s
-            for game in games
-            for row in game_rows(db, game)
-            if isinstance(row.entry, Thrown | Held)
-        )
+        entries = [row.entry for game in games for row in game_rows(db, game)]
+    counted = [entry.throw.t_s for entry in entries if isinstance(entry, Thrown)]
+    # One that waited on a countdown is written a second time, when it counts.
+    held = [entry.throw.t_s for entry in entries if isinstance(entry, Held)]
+    return sorted(counted + [t_s for t_s in held if t_s not in counted])
 
 
 def banners(engine):

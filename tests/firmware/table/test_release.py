@@ -41,16 +41,19 @@ def test_every_key_of_the_state_keeps_its_value(home):
     bar = Bar("", path=home.journal)
     bar.journal.close()
     now = served(bar.now)
-    # A correction's reason is in plainer words now.
-    now["events"][0]["reason"] = SERVED["state"]["events"][0]["reason"]
+    released = SERVED["state"] | {"events": now["events"]}
 
-    assert now["events"][0]["kind"] == "corrected" and not bar.journal.notice
-    assert as_released(now, SERVED["state"]) == SERVED["state"]
+    assert as_released(now, released) == released and not bar.journal.notice
+    # A change now calls its difference as well.
+    calls, released_calls = (
+        {(e["n"], e["kind"], e["call"]) for e in s["events"]} for s in (now, SERVED["state"])
+    )
+    assert calls - released_calls == {(27001, "horse", "A horse on Zoë")} and released_calls < calls
 
 
 def test_it_plays_on_and_the_finished_games_keep_their_results_and_dates(home):
     bar = Bar("", path=home.journal)
-    bar.finish("166+16", "11234", "23456")
+    bar.finish("166+16", "23456", "23456", "23456", "12345", "11234")
     bar.journal.close()
 
     newest, *earlier = served(History(home, Settings()).games(None))["games"]
