@@ -83,7 +83,7 @@ def test_a_correction_is_announced_once_and_cuts_the_old_call_short(engine, hear
     heard.lines.clear()
     engine.apply(c.Correct(engine.snapshot.throws[0].id, thrown=(2, 2, 5, 5, 6)))
     engine.step(1.0)
-    assert (heard.lines, heard.hushes) == (["Correction. Nuts. Bo is out."], 1)
+    assert (heard.lines, heard.hushes) == (["Correction. Nuts. Ann is still in. Bo is out."], 1)
 
 
 def test_what_a_change_takes_away_is_said_too(engine, heard):

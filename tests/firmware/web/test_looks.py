@@ -133,9 +133,13 @@ def test_a_game_fits_every_screen(tavern, patron, look, players, text_size, monk
     patron.sees("Transcript")
     look("past-game")
 
-    patron.back_to_the_table()
-    tavern.do(c.Start(players[:2], first=1))
-    tavern.throw("11236", "12345")
+
+def test_the_felt_at_its_fullest_fits_above_the_pad(tavern, patron, look):
+    tavern.set(display__text_size="large", display__odds=True)
+    tavern.do(c.Start(TWELVE[:2], first=1))
+    tavern.throw("11236")
+    tavern.throw("23", kept="116")
+    tavern.throw("12345")
     tavern.camera.fault = DeviceError("stalled", "The camera has stopped.", "Check its ribbon cable.")
     patron.sees("The camera is down")
     patron.farm("1")
