@@ -13,23 +13,23 @@ LEVELS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 
 
 class RecordedCamera:
-    """Plays a video. Without `times_s`, one for each frame, they follow from the video's rate."""
+    """Plays a video. Without `times_s`, one for each frame, each has the video's own time."""
 
     def __init__(self, path: Path, times_s: Sequence[float] | None = None) -> None:
         from hw.video import Video  # The daemon plays no video, and is 20 MB smaller without the decoder.
 
         self._path, self._times_s = path, times_s
         self._video = Video(path)
-        self._decoded = iter(self._video)
+        self._decoded = self._video.timed()
         self.frames, self.played = self._video.frames, 0
 
     def capture(self, timeout_s: float = 0) -> Frame | None:
-        video, decoded = self._video, next(self._decoded, None)
+        video, (own_s, decoded) = self._video, next(self._decoded, (0.0, None))
         if decoded is None:
             return None
         if self._times_s is not None and self.played >= len(self._times_s):
             raise RecordingError(f"{self._path} has more frames than times. Copy the whole recording again.")
-        t_s = self.played / video.fps if self._times_s is None else self._times_s[self.played]
+        t_s = own_s if self._times_s is None else self._times_s[self.played]
         self.played += 1
         return Frame(t_s, video.small(decoded), lambda: video.full(decoded))
 

@@ -1,6 +1,7 @@
 """The simulated camera's pictures. The small stream is composed small; a full one only when asked for."""
 
 import math
+from copy import copy
 from functools import lru_cache, partial
 
 import cv2
@@ -18,20 +19,27 @@ PREVIEW_SIZE = (640, 480)
 NOISE = 1.2  # Grey levels, in the small stream.
 
 
+@lru_cache(maxsize=2)
+def _stages(look: int) -> tuple[Stage, Stage]:
+    """Full and small. The empty mat and the props take long to draw, and copies share them."""
+    stage = Stage(look, die_mm=DIE_MM)
+    stage.empty()
+    return stage, Stage(look, small_size(*stage.size), DIE_MM)
+
+
 class Film:
     def __init__(self, look: int) -> None:
-        self.stage = Stage(look, die_mm=DIE_MM)
-        self._small_stage = Stage(look, small_size(*self.stage.size), DIE_MM)
+        self.stage, self.small_stage = map(copy, _stages(look))
         self._preview_stage = Stage(look, PREVIEW_SIZE, DIE_MM)
         self._rng = np.random.default_rng(look)
-        width, height = self._small_stage.size
+        width, height = self.small_stage.size
         self._noise = (self._rng.normal(0, NOISE, (2 * height, width))).round().astype(np.int8)
         self._lying = lru_cache(maxsize=6)(self._draw_lying)
         self._last: tuple[Tableau, Picture] | None = None
 
     def frame(self, t_s: float, tableau: Tableau) -> Frame:
         if not self._last or tableau != self._last[0]:
-            small = cv2.cvtColor(self._compose(tableau, self._small_stage), cv2.COLOR_BGR2GRAY)
+            small = cv2.cvtColor(self._compose(tableau, self.small_stage), cv2.COLOR_BGR2GRAY)
             self._last = tableau, np.asarray(small, np.uint8)
         glow = 1 + tableau.flicker * self._rng.uniform(-1, 1)
         small = _exposed(self._last[1], tableau, glow)

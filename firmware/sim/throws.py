@@ -14,8 +14,8 @@ from vision.synth.stage import Pose, Stage
 
 Mishap = Foul | Literal["grabbed"]
 # The cup is slammed with the hand beside it or the `palm` over it, and then perhaps dragged along the
-# mat, raised for a peek, or lifted slowly. Or the dice roll: from the tipped cup, or from the bare hand.
-Style = Literal["slam", "palm", "drag", "peek", "slow_lift", "pour", "bare_hand"]
+# mat, raised for a peek, lifted slowly or held aloft. Or the dice roll: from the tipped cup, or the hand.
+Style = Literal["slam", "palm", "drag", "peek", "slow_lift", "hover", "pour", "bare_hand"]
 
 ROLL_MM = 130
 ROLLED_REACH_MM = 48
@@ -104,6 +104,12 @@ def _slam(
     elif foul == "grabbed":
         hands.reach(along(spot, hands.seat_deg, 45), 0.12)
         hands.script.then(0.15, dice={n: pose for n, pose in hands.dice.items() if n not in numbers})
+    elif style == "hover":
+        hands.reach(along(spot, hands.seat_deg, 125), 0.2)
+        clear_s = hands.script.end_s
+        hands.wait(1)
+        hands.withdraw()
+        return lift_s, clear_s
     hands.withdraw(1.6 if style == "slow_lift" else 0.35)
     share = 1 if foul in ("late", "off_mat") else 0.35
     return lift_s, rising_s + share * (hands.script.end_s - rising_s)

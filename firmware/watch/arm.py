@@ -1,6 +1,6 @@
 """Which side of the table an arm came from.
 
-It goes by shade, not by fine detail: a quick arm is a blur, and a dark one has a faint outline.
+It goes by coarse steps in shade, not by fine detail: a quick arm is a blur.
 """
 
 import cmath
@@ -13,11 +13,9 @@ import numpy as np
 from firmware.watch.motion import CELL_PX, Glimpse, Grid, around, by_cell
 from vision import Die
 
-EDGE_CELLS = 3  # The band round the picture in which the forearm is looked for.
-GLOW_CELLS = 31  # A change of shade that is wider than this is the light.
-LEAST_SHADE = 5  # In tone.
+LEAST_STEP, PLAIN_STEP = 5, 15  # In tone, across three cells. Shadows and the room's light change less.
 JOIN_CELLS = 7
-LEAST_CELLS = 6
+LEAST_CELLS = 2
 AGREEMENT = 0.85  # The length of the mean direction. One arm gives over 0.9, two at right angles 0.7.
 SHOULDER = 0.6  # How far beyond the picture's edge it is, in heights of the picture.
 STEADYING_CELLS = 6  # An arm that shows less than this is taken to point straight out.
@@ -28,14 +26,14 @@ def arm_side_deg(frames: Sequence[Glimpse], others: Sequence[Glimpse], dice: Seq
 
     Most of the `others` show each place without that arm. None if no arm is seen, or more than one.
     """
-    weights = _times_seen(frames, others)
+    weights = _outline(frames, others)
     joined = cv2.dilate((weights > 0).astype(np.uint8), np.ones((JOIN_CELLS, JOIN_CELLS), np.uint8))
     _, labels = cv2.connectedComponents(joined)
     at_dice = [label for die in dice for label in np.unique(around(labels, die.x, die.y, die.size, CELL_PX))]
     # The hand may touch another edge for a moment, but the forearm is at its own edge throughout.
     weights = np.isin(labels, at_dice) * weights**2
     at_edge = weights.copy()
-    at_edge[EDGE_CELLS:-EDGE_CELLS, EDGE_CELLS:-EDGE_CELLS] = 0
+    at_edge[1:-1, 1:-1] = 0
     if np.count_nonzero(at_edge) < LEAST_CELLS:
         return None
     # Places are complex numbers about the picture's centre, with the real axis upward.
@@ -49,12 +47,11 @@ def arm_side_deg(frames: Sequence[Glimpse], others: Sequence[Glimpse], dice: Seq
     return round(math.degrees(cmath.phase(crossing + SHOULDER * height * along / abs(along)))) % 360
 
 
-def _times_seen(frames: Sequence[Glimpse], others: Sequence[Glimpse]) -> Grid:
-    """For each cell, in how many frames something was over it."""
+def _outline(frames: Sequence[Glimpse], others: Sequence[Glimpse]) -> Grid:
+    """For each cell, how plainly and how often the edge of something was over it."""
     bare = np.median([by_cell(glimpse.tone) for glimpse in others], axis=0).astype(np.float32)
-    times: Grid = np.zeros_like(bare)
+    outline: Grid = np.zeros_like(bare)
     for glimpse in frames:
-        change = by_cell(glimpse.tone) - bare
-        glow = cv2.blur(change, (GLOW_CELLS, GLOW_CELLS))
-        times += np.minimum(abs(change - glow), abs(change - change[::4, ::4].mean())) > LEAST_SHADE
-    return times
+        step = cv2.morphologyEx(by_cell(glimpse.tone) - bare, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        outline += np.clip(step, LEAST_STEP, PLAIN_STEP) - LEAST_STEP
+    return outline

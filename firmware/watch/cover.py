@@ -14,6 +14,8 @@ STEADY = 0.25  # The share of that difference by which a cover that is held stil
 LIFTING_S = 1.2
 DICE_LIKE = 0.6  # The share of the resting dice's detail that tumbling ones keep.
 
+Place = tuple[float, float, float, int]
+
 
 @dataclass(frozen=True)
 class Cover:
@@ -40,7 +42,7 @@ def cover_over(dice: Sequence[Die], shown_s: float, motion: Motion, px_per_mm: f
     if not frames or not beside.any():
         return Cover(0, 0)
     held_s = _held_s([(glimpse.t_s, tones(glimpse)) for glimpse in frames], tones(motion.now))
-    return Cover(held_s, _tumbled_s(frames, ~beside_dice, motion.now, shown_s))
+    return Cover(held_s, _tumbled_s(frames, ~beside_dice, place, motion.now, shown_s))
 
 
 def _held_s(frames: list[tuple[float, Grid]], bare: Grid) -> float:
@@ -60,12 +62,14 @@ def _held_s(frames: list[tuple[float, Grid]], bare: Grid) -> float:
     return longest_s
 
 
-def _tumbled_s(frames: list[Glimpse], at_dice: Grid, now: Glimpse, shown_s: float) -> float:
+def _tumbled_s(frames: list[Glimpse], at_dice: Grid, place: Place, now: Glimpse, shown_s: float) -> float:
     """0 where the cover has as much detail as the dice, since the two cannot then be told apart."""
-    least, first_s = DICE_LIKE * strength_of(now.detail)[at_dice].mean(), shown_s
+    dice = strength_of(now.detail)[at_dice]
+    least, sharpest, first_s = DICE_LIKE * dice.mean(), DICE_LIKE * dice.max(), shown_s
     for glimpse in frames:
-        if strength_of(glimpse.detail)[at_dice].mean() < least:
-            return shown_s - first_s
+        strength = strength_of(glimpse.detail)
+        if strength[at_dice].mean() < least:
+            return shown_s - first_s if around(strength, *place).max() < sharpest else 0.0
         if not glimpse.moving[at_dice].any():
             break
         first_s = glimpse.t_s

@@ -10,7 +10,7 @@ from firmware.throw import Context, degrees_apart
 from firmware.watch.cover import Cover, cover_over
 from firmware.watch.cup import Cup
 from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import LOADING_S, Mat
+from firmware.watch.mat import Mat
 from firmware.watch.motion import Motion
 from firmware.watch.rolling import Roll, rested_since, trace_roll
 from firmware.watch.sensor import Sensor
@@ -18,9 +18,11 @@ from firmware.watch.slam import Slam
 from vision import Die
 
 HEARD_S = 8.0
+LOADED_S = 0.5  # A cup that is down so soon after the dice were picked up has not been shaken.
 DRAG_S = 1.2
 # Dice that are dropped scatter less than this, and stop sooner.
 ROLL_WIDTHS, ROLL_S, LONG_ROLL_S = 1.5, 0.19, 0.39
+FAR_WIDTHS = 2.5
 TOSS_S = 0.12
 ARM_BEFORE_S, ARM_AFTER_S = 0.6, 0.2
 OTHER_SIDE_DEG = 70
@@ -66,9 +68,9 @@ class Evidence:
         cup, slam = self.cup, self.slam
         if cup and not (self.dragged or self.never_left):
             stood_s = slam.down_s if slam.cup and slam.cup.hides(cup.x, cup.y) else cup.seen.t_s
-            if stood_s - self.left_s < LOADING_S:
+            if stood_s - self.left_s < LOADED_S:
                 return True
-        return slam.surrounds(self.new, self.mat.empty)
+        return not (cup and self.at_rest) and slam.surrounds(self.new, self.mat.empty)
 
     @cached_property
     def cover(self) -> Cover:
@@ -90,13 +92,22 @@ class Evidence:
 
     @property
     def away_s(self) -> float:
-        """How long they were out of sight."""
+        """How long they were off the mat."""
         return self.came_s - self.left_s
 
     @property
+    def hand_left(self) -> bool:
+        """While they were away, the hand was once out of view, or too fast to be seen."""
+        return any(map(self.mat.has_no_hand, self.motion.between(self.left_s, self.came_s)))
+
+    @property
+    def new_faces(self) -> int:
+        """How many show a face that was not picked up."""
+        return (faces_of(die for die in self.new if die.sure) - self.mat.taken(self.look)).total()
+
+    @property
     def same_faces(self) -> bool:
-        """They show no face that was not picked up."""
-        return faces_of(die for die in self.new if die.sure) <= self.mat.taken(self.look)
+        return not self.new_faces
 
     # Whether they tumbled.
 
@@ -124,7 +135,7 @@ class Evidence:
 
     @property
     def rolled(self) -> bool:
-        return 2 * len(self.rolls) >= len(self.new)
+        return 2 * len(self.rolls) >= len(self.new) and max(roll.widths for roll in self.rolls) >= FAR_WIDTHS
 
     @property
     def came_s(self) -> float:
@@ -138,6 +149,13 @@ class Evidence:
         """Between the furthest two that lie on the mat."""
         places = [(die.x, die.y) for die in self.new if die.lie != "off_mat"]
         return max((math.dist(*pair) for pair in combinations(places, 2)), default=0) / self.slam.px_per_mm
+
+    @property
+    def room_mm(self) -> float:
+        """Between them and the nearest die that lay there already."""
+        others = [(die.x, die.y) for die in self.look.dice if die not in self.new]
+        gaps = (math.dist((die.x, die.y), other) for die in self.new for other in others)
+        return min(gaps, default=math.inf) / self.slam.px_per_mm
 
     @property
     def complete(self) -> bool:
@@ -171,14 +189,12 @@ class Evidence:
         return self.mat.arm_deg(came_s - ARM_BEFORE_S, came_s + ARM_AFTER_S, self.new)
 
     @property
-    def changed_hands(self) -> bool:
+    def changed_hands(self) -> bool | None:
         """They were picked up from one side of the table, and came back from another."""
         taken_deg, arm_deg = self.mat.taken_by_deg, self.arm_deg
-        return (
-            taken_deg is not None
-            and arm_deg is not None
-            and degrees_apart(taken_deg, arm_deg) > OTHER_SIDE_DEG
-        )
+        if taken_deg is None or arm_deg is None:
+            return None
+        return degrees_apart(taken_deg, arm_deg) > OTHER_SIDE_DEG
 
     @property
     def shaken(self) -> bool:

@@ -16,7 +16,25 @@ from hw.recording import RecordedCamera
 from vision import Die, Reader, Reading
 
 VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"}
+    {
+        ".264",
+        ".h264",
+        ".h265",
+        ".hevc",
+        ".ts",
+        ".3gp",
+        ".avi",
+        ".m4v",
+        ".mkv",
+        ".mov",
+        ".mp4",
+        ".mpeg",
+        ".mpg",
+        ".mts",
+        ".ogv",
+        ".webm",
+        ".wmv",
+    }
 )
 
 REST_S = 0.12

@@ -20,6 +20,7 @@ HIDDEN_S = 2.0
 UNDECIDED_S = 1.5
 MOST_GONE = 20
 REACHING_S = 0.5
+PICKING_UP_S = 0.8
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Mat:
         self.lying: list[Lying] = []
         self._spares: list[Die] = []
         self._gone: list[Lying] = []
-        self._gone_seen_s = -math.inf
+        self._gone_s = -math.inf
         self.taken_by_deg: float | None = None
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
@@ -82,7 +83,7 @@ class Mat:
         self._spares = [die for die in look.dice if not twin_of(die, dice)]
 
     def forget_gone(self) -> None:
-        self._gone, self._gone_seen_s, self.taken_by_deg = [], -math.inf, None
+        self._gone, self._gone_s, self.taken_by_deg = [], -math.inf, None
 
     def new_in(self, look: Look) -> list[Die]:
         known = [lying.die for lying in self.lying if lying.known_s <= look.t_s]
@@ -93,10 +94,10 @@ class Mat:
         return faces_of(lying.die for lying in self._gone + self.unseen(look))
 
     def left_s(self, look: Look, count: int) -> float:
-        """When the last of that many dice was still seen in its old place."""
+        """When the last of that many dice left its old place."""
         # If enough are known to be gone, any others that are out of sight are a farm under an arm.
         unseen = self.unseen(look) if len(self._gone) < count else []
-        return max([self._gone_seen_s, *map(self._last_seen_s, unseen)])
+        return max([self._gone_s, *map(self._last_seen_s, unseen)])
 
     def _last_seen_s(self, lying: Lying) -> float:
         since = self._motion.between(lying.seen.t_s, math.inf)
@@ -151,7 +152,9 @@ class Mat:
 
     def _note_gone(self, gone: list[Lying]) -> None:
         seen_s = max(map(self._last_seen_s, gone))
-        self._gone, self._gone_seen_s = [*self._gone, *gone][-MOST_GONE:], max(seen_s, self._gone_seen_s)
+        # Its place is seen bare once the hand has gone, unless the hand or the cup stays near.
+        left_s = min(self._motion.now.t_s - STILL_S, seen_s + PICKING_UP_S)
+        self._gone, self._gone_s = [*self._gone, *gone][-MOST_GONE:], max(left_s, self._gone_s)
         self.taken_by_deg = self.arm_deg(seen_s - REACHING_S, seen_s + REACHING_S, [old.die for old in gone])
 
     def arm_deg(self, from_s: float, to_s: float, dice: list[Die]) -> float | None:
@@ -192,6 +195,9 @@ class Mat:
         for die in look.dice:
             around(strange, die.x, die.y, 1.5 * die.size, CELL_PX)[:] = False
         return bool(strange.sum() > HAND_CELLS)
+
+    def has_no_hand(self, glimpse: Glimpse) -> bool:
+        return bool(self._strange(glimpse, self._motion.now).sum() <= HAND_CELLS)
 
     def _strange(self, glimpse: Glimpse, other: Glimpse) -> Grid:
         strange: Grid = self._motion.differing(glimpse.detail, self.empty.detail)

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from firmware.watch.evidence import Evidence
-from firmware.watch.look import faces_of
 
-SHAKEN_S = 1.5  # To pick dice up, load the cup, shake it and bring it down.
-HASTY_S = 1.25  # The same for dice that are seen to roll, which few passed dice do.
+FLICKED_S = 0.2
+PASSED_S = 1.5
+SHAKEN_S = 1.1  # To load the cup, shake it and bring it down.
+HASTY_S = 0.8  # The same for dice that are seen to roll, which few passed dice do.
 HELD_S = 0.19
 TUMBLED_S = 0.12
 MOUTH_MM = 95  # Between two dice that one cup can cover, with room for a push from its lip.
+ROOM_MM = 30  # Between a die inside a cup and one outside it.
 FEW = 2  # So few dice often land on the faces that they had.
 NO_CUP = "These dice were not seen to come from the cup."
 
@@ -36,7 +38,7 @@ class Verdict:
 
 def judge(seen: Evidence) -> Verdict:
     one_in_opening = seen.context.opening and len(seen.new) == 1
-    if one_in_opening and seen.moved_alone and not (seen.same_faces and seen.away_s < HASTY_S / 2):
+    if one_in_opening and seen.moved_alone and not (seen.same_faces and seen.away_s < FLICKED_S):
         return Verdict("tossed", "one die rolled clear of the hand")
     if seen.only_hidden and not seen.shaken:
         return Verdict("handled", "they lie just as they did, and were only hidden")
@@ -49,7 +51,8 @@ def judge(seen: Evidence) -> Verdict:
     if seen.never_left:
         return Verdict("handled", "they were moved, and never left the mat")
     if seen.away_s < (HASTY_S if seen.rolled or seen.shaken else SHAKEN_S):
-        return Verdict("handled", f"they were back after {seen.away_s:.1f} s, too soon to have been shaken")
+        back = f"back after {seen.away_s:.1f} s" if seen.away_s > 0.05 else "back at once"
+        return Verdict("handled", f"they were {back}, too soon to have been shaken")
     if one_in_opening:
         if seen.same_faces:
             return Verdict("undecided", "one die was not seen to roll")
@@ -77,27 +80,39 @@ def _rolled(seen: Evidence) -> Verdict:
 def _uncovered(seen: Evidence) -> Verdict:
     """They turned up where a hand had been, which may or may not have held a cup."""
     count, cover = len(seen.new), seen.cover
-    fits = count in seen.context.thrown_counts and not seen.partly_covered
-    if not (seen.complete or seen.one_short or fits):
+    whole = seen.complete or (count in seen.context.thrown_counts and not seen.partly_covered)
+    if not (whole or (seen.one_short and not seen.same_faces)):
         return Verdict("undecided", "they are too few for a throw")
-    if seen.spread_mm > MOUTH_MM and not seen.shaken:
-        return Verdict("handled", f"they were put down {seen.spread_mm:.0f} mm apart, wider than a cup")
     if seen.unheard:
         return Verdict("handled", "no cup was seen, and the switch felt none")
     slammed = cover.held_s >= HELD_S and cover.tumbled_s < TUMBLED_S
-    if seen.same_faces and not (slammed and (seen.shaken or seen.knocked)):
-        farm = faces_of(seen.new).total() == len(seen.context.farm) and not seen.complete
-        if not (seen.complete or fits):
-            return Verdict("undecided", "they are too few to tell by their faces")
-        if seen.shaken or (slammed and not farm and (count <= FEW or not seen.complete)):
-            return Verdict("thrown", "they show faces that were picked up, perhaps by chance", NO_CUP)
-        return Verdict("handled", "they were put back with the same faces")
     if seen.shaken:
-        return Verdict("thrown", "the cup was heard shaken")
-    if slammed:
-        return Verdict("thrown", f"they lay still under a hand that paused for {cover.held_s:.1f} s")
+        doubt = NO_CUP if seen.same_faces and not slammed else ""
+        return Verdict("thrown", "the cup was heard shaken", doubt)
+    if seen.spread_mm > MOUTH_MM:
+        return Verdict("handled", f"they were put down {seen.spread_mm:.0f} mm apart, wider than a cup")
+    if seen.new_faces <= count // 4 and not seen.hand_left:
+        return Verdict("handled", "they were slid along under a hand")
+    if slammed and seen.room_mm >= ROOM_MM:
+        return _palmed(seen)
+    if seen.same_faces:
+        return Verdict("handled", "they were put back with the same faces")
     if not seen.complete:
         return Verdict("undecided", "a few dice were put down by a hand that did not pause")
     if seen.changed_hands:
         return Verdict("thrown", "one player picked them up, and another brought them all back")
+    dropped = seen.away_s < PASSED_S or (cover.tumbled_s and seen.changed_hands is False)
+    if dropped and cover.held_s < HELD_S:
+        return Verdict("handled", "they were passed: picked up, and dropped by a hand that did not pause")
     return Verdict("thrown", "they came back together, but neither rolled nor lay under a cup", NO_CUP)
+
+
+def _palmed(seen: Evidence) -> Verdict:
+    """A hand paused over them, with room for a cup under it."""
+    count, why = len(seen.new), f"they lay still under a hand that paused for {seen.cover.held_s:.1f} s"
+    if not seen.same_faces or seen.knocked or (seen.complete and count <= FEW):
+        return Verdict("thrown", why)
+    farm = count == len(seen.context.farm) and not seen.complete
+    if farm or count == seen.context.dice:
+        return Verdict("handled", "they were put back with the same faces")
+    return Verdict("thrown", f"{why}, but show faces that were picked up", NO_CUP)

@@ -14,11 +14,16 @@ from vision import Die, Reading, Rig
 IN_HORSES = Context(thrown_counts=(1, 2, 3, 4, 5))
 
 
+def called(throw):
+    kept, thrown = (tuple(die.face for die in dice) for dice in (throw.kept, throw.thrown))
+    return kept, thrown, "unsure" if throw.unsure else throw.foul
+
+
 class TruthfulReader:
     """Says what the camera could see of the tableau, so that these tests fail only for the watcher."""
 
     def __init__(self, bar):
-        self._stage = stage = bar.film.stage
+        self._stage, self._small = stage, _ = bar.film.stage, bar.film.small_stage
         self.rig = Rig(stage.view, stage.mat_mm, stage.die_mm, stage.die_mm, stage.empty())
         self.tableau = None
         self.doubts = self.reads = self.empties = 0
@@ -30,7 +35,7 @@ class TruthfulReader:
         self.reads += 1
         props = self.tableau.props
         layers = [
-            self._stage.prop_layer(SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
+            self._small.prop_layer(SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
             for kind, prop in props.items()
             if kind not in ("napkin", "open_cup")
         ]
@@ -39,7 +44,7 @@ class TruthfulReader:
             x, y = self._stage.to_px(pose.x_mm, pose.y_mm, self._stage.die_mm)
             if not (0 <= x < self.rig.size[0] and 0 <= y < self.rig.size[1]) or self._under_another(pose):
                 continue
-            if not any(layer[int(y), int(x), 3] > 128 for layer in layers):
+            if not any(layer[int(y / 4), int(x / 4), 3] > 128 for layer in layers):
                 dice.append(Die(x, y, pose.face, 0.99, self.rig.die_px, self._lie(pose, off_mat_counts)))
         if dice and self.doubts:
             self.doubts -= 1
@@ -70,7 +75,8 @@ class Watched:
         self.bar, self.fps = Bar(seed, mounting=mounting), fps
         self.hands, self.script = self.bar.hands, self.bar.script
         self.reader = TruthfulReader(self.bar)
-        self.watcher = Watcher(self.reader, mounting)
+        self.reasons = []
+        self.watcher = Watcher(self.reader, mounting, lambda _t_s, text: self.reasons.append(text))
         self.context, self.hearing = IN_HORSES, True
         self.set_asides, self.phases = [], ["rest"]
         self.now_s = 0.0

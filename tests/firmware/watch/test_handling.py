@@ -2,7 +2,7 @@ import pytest
 
 from firmware.sim import Wish
 from firmware.sim.farming import clear
-from firmware.sim.nuisances import NUISANCES
+from firmware.sim.nuisances import NUISANCES, TURNING_DICE
 from firmware.sim.scatter import middle_of, scatter
 from firmware.sim.tableau import place_of
 
@@ -17,7 +17,7 @@ def test_a_nuisance_is_no_throw_and_costs_none(watched, nuisance):
     table.throw(1, 2, 2, 4, 6)
 
     assert table.play(Wish("nuisance", nuisance=nuisance), then_s=1) == []
-    assert table.set_asides == [] or nuisance == "fiddling"
+    assert table.set_asides == ([()] if nuisance in TURNING_DICE else [])
     throw = table.throw(1, 3, 3, 5, 5)
 
     assert ([die.face for die in throw.thrown], throw.unsure) == ([1, 3, 3, 5, 5], False)

@@ -29,6 +29,13 @@ def test_a_slam_is_a_knock_and_a_lift_is_nothing():
     assert not lift.knocked_since(0)
 
 
+def test_under_the_mat_a_long_burst_is_no_shake():
+    sensor = Sensor("mat")
+    sensor.hear(chatter(1, 0.8, 30), 2)
+
+    assert (sensor.knocked_since(0), sensor.shaken_since(0)) == (True, False)
+
+
 def test_a_switch_that_never_settles_is_ignored_until_it_does():
     sensor = heard(chatter(0, 25, 400))
     assert (sensor.health, sensor.shaken_since(0), sensor.trusted) == ("restless", False, False)

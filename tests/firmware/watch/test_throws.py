@@ -5,14 +5,10 @@ from firmware.sim.scatter import scatter
 from firmware.sim.tableau import along
 from firmware.throw import Context
 from firmware.watch import Watcher
+from tests.firmware.watch.conftest import called
 from vision.synth.stage import Pose
 
 OPENING = Context(opening=True, thrown_counts=(1,))
-
-
-def called(throw):
-    kept, thrown = (tuple(die.face for die in dice) for dice in (throw.kept, throw.thrown))
-    return kept, thrown, "unsure" if throw.unsure else throw.foul
 
 
 @pytest.mark.parametrize(("mounting", "fps"), [("cup", 30), ("mat", 15), ("none", 10)])
