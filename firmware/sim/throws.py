@@ -127,7 +127,7 @@ def _roll(
         poses[-1] = replace(poses[-1], x_mm=x, y_mm=y)
     together, away = poses[:-1] if foul == "late" else poses, hands.out_of_view(start)
     numbers = hands.put(scatter(hands.rng, [pose.face for pose in together], start))
-    aloft = along(start, hands.seat_deg, 60)
+    aloft = along(start, hands.seat_deg, 110)
     hands.roll(dict(zip(numbers, together, strict=True)), hands.about(0.7), aloft if foul == "late" else away)
     if foul == "late":
         hands.wait(0.6)

@@ -23,6 +23,8 @@ DRAG_S = 1.2
 # Dice that are dropped scatter less than this, and stop sooner.
 ROLL_WIDTHS, ROLL_S, LONG_ROLL_S = 1.5, 0.19, 0.39
 FAR_WIDTHS = 2.5
+SURE_FRAMES = 5  # A trace through fewer may have followed a fingertip.
+TOGETHER_S = 0.5
 TOSS_S = 0.12
 ARM_BEFORE_S, ARM_AFTER_S = 0.6, 0.2
 OTHER_SIDE_DEG = 70
@@ -88,7 +90,8 @@ class Evidence:
 
     @cached_property
     def left_s(self) -> float:
-        return self.mat.left_s(self.look, len(self.new))
+        back = sum(bool(twin_of(die, self.mat.gone)) for die in self.new)
+        return self.mat.left_s(self.look, len(self.new) - back)
 
     @property
     def away_s(self) -> float:
@@ -138,6 +141,11 @@ class Evidence:
         return 2 * len(self.rolls) >= len(self.new) and max(roll.widths for roll in self.rolls) >= FAR_WIDTHS
 
     @property
+    def rolled_far(self) -> bool:
+        """One of them surely did, though a hand may have been too near to follow the others."""
+        return any(roll.widths >= FAR_WIDTHS and roll.frames >= SURE_FRAMES for roll in self.rolls)
+
+    @property
     def came_s(self) -> float:
         """When they came into view."""
         return median_low(roll.began_s for roll in self.rolls) if self.rolled else min(self._rests_s)
@@ -145,10 +153,19 @@ class Evidence:
     # Whether they came together.
 
     @property
+    def came_together(self) -> bool:
+        return max(self._rests_s) - min(self._rests_s) < TOGETHER_S
+
+    @property
     def spread_mm(self) -> float:
         """Between the furthest two that lie on the mat."""
         places = [(die.x, die.y) for die in self.new if die.lie != "off_mat"]
         return max((math.dist(*pair) for pair in combinations(places, 2)), default=0) / self.slam.px_per_mm
+
+    @property
+    def among_turned(self) -> bool:
+        """Others lie there that were put down by hand."""
+        return any(lying.turned and not twin_of(lying.die, self.new) for lying in self.mat.lying)
 
     @property
     def room_mm(self) -> float:

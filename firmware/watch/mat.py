@@ -34,6 +34,7 @@ class Lying:
     seen: Glimpse
     known_s: float
     turned: bool = False
+    left_s: float = math.inf
 
     def shows_in(self, glimpse: Glimpse) -> bool:
         return looks_alike(self.seen.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
@@ -48,7 +49,6 @@ class Mat:
         self.lying: list[Lying] = []
         self._spares: list[Die] = []
         self._gone: list[Lying] = []
-        self._gone_s = -math.inf
         self.taken_by_deg: float | None = None
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
@@ -83,7 +83,7 @@ class Mat:
         self._spares = [die for die in look.dice if not twin_of(die, dice)]
 
     def forget_gone(self) -> None:
-        self._gone, self._gone_s, self.taken_by_deg = [], -math.inf, None
+        self._gone, self.taken_by_deg = [], None
 
     def new_in(self, look: Look) -> list[Die]:
         known = [lying.die for lying in self.lying if lying.known_s <= look.t_s]
@@ -96,8 +96,9 @@ class Mat:
     def left_s(self, look: Look, count: int) -> float:
         """When the last of that many dice left its old place."""
         # If enough are known to be gone, any others that are out of sight are a farm under an arm.
-        unseen = self.unseen(look) if len(self._gone) < count else []
-        return max([self._gone_s, *map(self._last_seen_s, unseen)])
+        gone = [old.left_s for old in self._gone if not twin_of(old.die, look.dice)]
+        unseen = self.unseen(look) if len(gone) < count else []
+        return max([-math.inf, *gone, *map(self._last_seen_s, unseen)])
 
     def _last_seen_s(self, lying: Lying) -> float:
         since = self._motion.between(lying.seen.t_s, math.inf)
@@ -113,6 +114,7 @@ class Mat:
         hidden, lying = self.unseen(look), []
         arrived = [die for die in look.resting if not twin_of(die, before)]
         turned = not faces_of(die for die in arrived if die.sure) <= self.taken(look)
+        only_hidden = [die for die in arrived if twin_of(die, self.gone)]
         self._gone = [old for old in self._gone if not twin_of(old.die, look.resting)]
         for die in look.resting:
             if twin := twin_of(die, before):
@@ -121,7 +123,7 @@ class Mat:
             lying.append(Lying(die, look.glimpse, known_s, turned))
             slid = next((old for old in hidden if old.die.face == die.face), None)
             hidden = [old for old in hidden if old is not slid]
-            if handled and not slid and self._gone:
+            if handled and self._gone and not (slid or die in only_hidden):
                 # It is one of those that were picked up: the one with its face, or else the first.
                 self._gone.pop(next((n for n, old in enumerate(self._gone) if old.die.face == die.face), 0))
         hidden += [
@@ -154,7 +156,7 @@ class Mat:
         seen_s = max(map(self._last_seen_s, gone))
         # Its place is seen bare once the hand has gone, unless the hand or the cup stays near.
         left_s = min(self._motion.now.t_s - STILL_S, seen_s + PICKING_UP_S)
-        self._gone, self._gone_s = [*self._gone, *gone][-MOST_GONE:], max(left_s, self._gone_s)
+        self._gone = [*self._gone, *(replace(old, left_s=left_s) for old in gone)][-MOST_GONE:]
         self.taken_by_deg = self.arm_deg(seen_s - REACHING_S, seen_s + REACHING_S, [old.die for old in gone])
 
     def arm_deg(self, from_s: float, to_s: float, dice: list[Die]) -> float | None:

@@ -17,7 +17,7 @@ HELD_S = 0.19
 TUMBLED_S = 0.12
 MOUTH_MM = 95  # Between two dice that one cup can cover, with room for a push from its lip.
 ROOM_MM = 30  # Between a die inside a cup and one outside it.
-FEW = 2  # So few dice often land on the faces that they had.
+FEW = 2
 NO_CUP = "These dice were not seen to come from the cup."
 
 Kind = Literal["thrown", "tossed", "handled", "in the cup", "undecided"]
@@ -64,7 +64,7 @@ def _under_a_rim(seen: Evidence, kind: Kind) -> Verdict:
     if not seen.shaken:
         if seen.parked_on:
             return Verdict("handled", "the cup was set on them, and they show the same faces")
-        if seen.same_faces and (seen.dragged or seen.unheard):
+        if seen.same_faces and (seen.dragged or (seen.unheard and seen.away_s < SHAKEN_S)):
             return Verdict("handled", "the cup dragged them, and they show the same faces")
     if seen.cup and seen.slam.stood_from_the_start(seen.cup, seen.called_s):
         return Verdict(kind, "they were under the cup", "The cup was already down when the camera started.")
@@ -89,20 +89,25 @@ def _uncovered(seen: Evidence) -> Verdict:
     if seen.shaken:
         doubt = NO_CUP if seen.same_faces and not slammed else ""
         return Verdict("thrown", "the cup was heard shaken", doubt)
-    if seen.spread_mm > MOUTH_MM:
-        return Verdict("handled", f"they were put down {seen.spread_mm:.0f} mm apart, wider than a cup")
+    wide = seen.spread_mm > MOUTH_MM
+    if wide and not seen.came_together:
+        return Verdict("handled", f"they were put down one after another, {seen.spread_mm:.0f} mm apart")
     if seen.new_faces <= count // 4 and not seen.hand_left:
         return Verdict("handled", "they were slid along under a hand")
-    if slammed and seen.room_mm >= ROOM_MM:
+    if slammed and not wide and seen.room_mm >= ROOM_MM:
         return _palmed(seen)
     if seen.same_faces:
         return Verdict("handled", "they were put back with the same faces")
+    if seen.among_turned:
+        return Verdict("handled", "they were put down a few at a time")
     if not seen.complete:
         return Verdict("undecided", "a few dice were put down by a hand that did not pause")
+    if seen.rolled_far:
+        return Verdict("thrown", "they came back together, and one rolled further than dropped dice do")
     if seen.changed_hands:
         return Verdict("thrown", "one player picked them up, and another brought them all back")
     dropped = seen.away_s < PASSED_S or (cover.tumbled_s and seen.changed_hands is False)
-    if dropped and cover.held_s < HELD_S:
+    if dropped and cover.held_s < HELD_S and not wide:
         return Verdict("handled", "they were passed: picked up, and dropped by a hand that did not pause")
     return Verdict("thrown", "they came back together, but neither rolled nor lay under a cup", NO_CUP)
 
@@ -110,9 +115,9 @@ def _uncovered(seen: Evidence) -> Verdict:
 def _palmed(seen: Evidence) -> Verdict:
     """A hand paused over them, with room for a cup under it."""
     count, why = len(seen.new), f"they lay still under a hand that paused for {seen.cover.held_s:.1f} s"
-    if not seen.same_faces or seen.knocked or (seen.complete and count <= FEW):
+    # A few dice often land as they were. All of them seldom do, but no hand puts a handful down unturned.
+    if not seen.same_faces or seen.knocked or (seen.complete and not FEW < count < seen.context.dice):
         return Verdict("thrown", why)
-    farm = count == len(seen.context.farm) and not seen.complete
-    if farm or count == seen.context.dice:
+    if count == len(seen.context.farm) and not seen.complete:
         return Verdict("handled", "they were put back with the same faces")
     return Verdict("thrown", f"{why}, but show faces that were picked up", NO_CUP)
