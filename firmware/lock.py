@@ -16,7 +16,7 @@ _TRIES, _PAUSE_S = 5, 0.02
 def holding(home: Home) -> Iterator[None]:
     """Raises `BadInputError` if another program holds the home. The lock ends with its process.
 
-    Whatever the last holder left half done is finished or cleared first.
+    Whatever the last holder left half done is finished or cleared first, and a reset is carried out last.
     """
     with suppress(OSError):
         home.root.mkdir(parents=True, exist_ok=True)
@@ -37,7 +37,10 @@ def holding(home: Home) -> Iterator[None]:
         clear_leftovers(home.root)
         for folder in (home.rigs, home.evidence, home.clips, home.voice):
             clear_leftovers(folder, deep=True)
-        yield
+        try:
+            yield
+        finally:
+            replacement.finish(home.root)
 
 
 def announce_port(home: Home, port: int) -> None:

@@ -37,6 +37,8 @@ def report(
         sys.stdout.buffer.write(of_report(found).encode())
     else:
         _print(found)
+        if not (first or last):
+            print("\nFor the night that is on now: dicecup report --from tonight")
 
 
 def _print(found: "Report") -> None:

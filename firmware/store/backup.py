@@ -90,7 +90,7 @@ def restore(home: Home, source: Path, *, with_faults: bool = False) -> Path | No
 
 
 def order_reset(home: Home) -> None:
-    """The home is emptied when it is next opened, so a running daemon may ask for it and then stop."""
+    """The home is emptied when it is let go or next opened, so a daemon may ask for it and then stop."""
     try:
         if not replacement.is_pending(home.root):
             replacement.decide(replacement.new_scratch(home.root), "reset")

@@ -14,7 +14,6 @@ import msgspec
 from firmware.errors import BadInputError
 from firmware.store import audit, database, regulars
 from firmware.store.entries import Rebuild
-from firmware.store.entries import game_rows as game_rows
 from firmware.store.journal_file import InMemory, JournalFile
 from firmware.store.opening import Opening, open_journal
 from firmware.table.entries import Row

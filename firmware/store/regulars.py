@@ -78,7 +78,7 @@ def page(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Page:
 def searchable(db: sqlite3.Connection, search: str) -> str:
     """Readies the connection for `MATCHES`, and gives the search as that wants it."""
     db.create_function("folded", 1, _folded, deterministic=True)
-    return _folded(" ".join(search.split()))
+    return _folded(" ".join(search.encode(errors="replace").decode().split()))
 
 
 def called(db: sqlite3.Connection, name: str) -> int | None:

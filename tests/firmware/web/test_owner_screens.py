@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 import rules
 from firmware.errors import BadInputError
-from firmware.lock import holding
 from firmware.store.backup import restore
 from firmware.table import commands as c
 from tests.firmware.web.tavern import Patron
@@ -98,7 +97,15 @@ def test_the_owner_changes_settings_behind_a_pin(tavern, patron, client, monkeyp
     choose("Only those who tied")
     patron.tap("Back", "The bar", "Name the bar", "O", "l", "e", "'", "s", "Done")
     patron.sees("Ole's")
-    patron.tap("Back", "Display")
+    patron.tap("Back", "Games", re.compile("Threes"))
+    patron.sees("Hidden")
+    (tavern.home.clips / "1").mkdir(parents=True)
+    patron.tap("Back", "Clips", "Erase the clips", "Erase")
+    patron.sees("erased", within="#toast")
+    assert (tavern.engine.settings.play.hidden_games, tavern.home.clips.exists()) == (("threes",), False)
+    patron.tap("Back", "Staff PIN", "Set a staff PIN", *"7777", "OK", *"7777", "OK")
+    patron.sees("The staff PIN is set", within="#toast")
+    patron.tap("Display")
     for label in ("Large", "“36 in two”", "On"):
         choose(label)
     patron.tap("Back", "Sound")
@@ -195,8 +202,7 @@ def test_a_factory_reset_needs_the_pin_and_erases_nothing_until_its_backup_is_ma
     backup = tmp_path / client.ask("/api/reset", {"backup": True}).json["file"]
     assert stopped.wait(20)
     tavern.stop()
-    with holding(tavern.home):
-        assert list(tavern.home.root.iterdir()) == []
+    assert list(tavern.home.root.iterdir()) == [tavern.home.lock]
     tavern.start()
     assert (tavern.state.banners, client.ask("/api/games").json["games"]) == ((), [])
     tavern.stop()

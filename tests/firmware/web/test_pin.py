@@ -13,6 +13,10 @@ OWNERS_ROUTES = [
     ("/api/regulars/1/forget", {}),
     ("/api/games.csv", None),
     ("/api/export", {}),
+    ("/api/report.csv", None),
+    ("/api/staff-pin", {"pin": None}),
+    ("/api/backup", {}),
+    ("/api/clips/erase", {}),
 ]
 
 
@@ -100,9 +104,10 @@ def test_a_restart_forgets_no_wrong_guess_and_shortens_no_wait(clock, tavern, gu
         assert guess(guest, "0000") == 403
 
 
-def test_loading_the_page_locks_it(guest):
-    guess(guest, "1234")
-    guest.ask("/")
+@pytest.mark.parametrize("route", [("/", None), ("/api/setup/end", {})])
+def test_loading_the_page_or_ending_the_wizard_locks_it(guest, route):
+    assert guess(guest, "1234") == 200
+    guest.ask(*route)
     assert guest.ask("/api/settings").status == 401
 
 

@@ -1,6 +1,7 @@
 """`home-1.zip` is a home of the first release, and `home-1.json` is all that its history said of it."""
 
 import json
+import shutil
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -91,3 +92,22 @@ def test_its_games_are_told_in_plain_words(tmp_path):
         "Bo kept 1-2-2-2 and threw an ace. Five twos in three.",
         "Guest 1 was away, and was skipped. Nuts in one. A tie.",
     } <= {step.words for step in second.steps}
+
+
+def test_the_journal_and_the_settings_of_format_2_open_whole(tmp_path):
+    home = Home(tmp_path)
+    shutil.copy(FIXTURES / "journal-2.sqlite", home.journal)
+    shutil.copy(FIXTURES / "settings-2.toml", home.settings)
+    with Engine(home) as engine:
+        now, settings = engine.snapshot, engine.settings
+    assert (now.banners, now.kind, now.turn.player, faults_of(home)) == ((), "ship", "Bo", [])
+    assert (settings.unit.name, settings.play.hidden_games, settings.tv.port) == (
+        "Back bar",
+        ("threes",),
+        9000,
+    )
+    assert (settings.sensor.mounting, settings.owner.accepts_staff("1357")) == ("mat", True)
+    report = History(home, settings).report(date(2026, 12, 25))
+    assert (report.played, report.house.rounds, report.total.drinks) == ({"bar-dice": 1, "7-14-21": 1}, 1, 1)
+    assert [change.what for change in report.changes] == ["renamed", "undone", "abandoned", "regular_renamed"]
+    assert [(line.name, line.change) for line in report.chips] == [("Ann", 2)]
