@@ -7,9 +7,9 @@ from msgspec import structs
 
 from firmware.table.commands import Rematch
 from firmware.table.entries import Began, CountdownBegan, Entry, Held, Row
-from firmware.table.inference import took_all
-from firmware.table.out_of_step import after_long_pause, explanations
-from firmware.table.session import Session
+from firmware.table.session.inference import took_all
+from firmware.table.session.out_of_step import after_long_pause, explanations
+from firmware.table.session.session import Session
 from firmware.table.validation import Validator
 from firmware.table.walk_up import is_flop, is_rematch, toss_so_far
 

@@ -153,9 +153,9 @@ class Game(ABC, Generic[State]):
         """A count and a face, if that says it in less room than words."""
         return None
 
-    def rank(self, face: int) -> int:
-        """Dice are laid out in this order."""
-        return face
+    def drawn_first(self, dice: Faces) -> Faces:
+        """Those of the dice, no two alike, that lead the row on the display, in that order."""
+        return ()
 
     def label(self, face: int) -> str:
         """Under a die that is set aside."""

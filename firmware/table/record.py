@@ -8,9 +8,9 @@ from msgspec import structs
 from firmware.table.entries import Row
 from firmware.table.interface import Game, Games, Position, Ruling
 from firmware.table.log import Log
-from firmware.table.progress import Act, Opening
 from firmware.table.results import Move, MoveKind, Result, Unfinished
-from firmware.table.session import Session
+from firmware.table.session.progress import Act, Opening
+from firmware.table.session.session import Session
 from rules import actions
 from rules.house import House
 from rules.words import NUMBERS

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from firmware.table.session import Session
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Status
 from firmware.throw import Throw
 

@@ -7,20 +7,21 @@ from math import inf
 from msgspec import structs
 
 from firmware.table import entries as e
-from firmware.table import intake, offers
-from firmware.table.advice import advise, before_last_throw
+from firmware.table import intake
 from firmware.table.commands import Command, StaffOnlyError, StaleError, Stand
-from firmware.table.events import called, changes_made, events_of, name_step, name_undo
+from firmware.table.display import offers
+from firmware.table.display.advice import advise, before_last_throw
+from firmware.table.display.events import called, changes_made, events_of, name_step, name_undo
+from firmware.table.display.view import Drawing, held_view
 from firmware.table.interface import Games
 from firmware.table.log import Log
 from firmware.table.plays import faces_of
 from firmware.table.record import Ending, Record, ending_of
 from firmware.table.results import Result
 from firmware.table.reviews import Review, changed, reviews_of
-from firmware.table.session import Session
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Advice, Choice, Countdown, Event, Hold, Shown, Snapshot
 from firmware.table.validation import Validator
-from firmware.table.view import Drawing, held_view
 from firmware.table.walk_up import REMATCH_S, TOSS_S, Toss, toss_so_far
 from firmware.throw import Context, SetAside, Throw
 from rules.dice import DICE

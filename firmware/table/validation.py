@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from firmware.table import commands as c
 from firmware.table.commands import RefusedError
-from firmware.table.corrections import correction
 from firmware.table.entries import (
     Began,
     Entry,
@@ -25,7 +24,8 @@ from firmware.table.interface import Games
 from firmware.table.log import Log
 from firmware.table.players import FEWEST, HOUSE, MOST, Regulars, find_player, free_name, name_of
 from firmware.table.plays import unseen_dice
-from firmware.table.session import Session
+from firmware.table.session.corrections import correction
+from firmware.table.session.session import Session
 from firmware.throw import Throw
 from rules import actions
 from rules.dice import DICE, Faces, sorted_faces

@@ -8,7 +8,7 @@ from msgspec import structs
 from firmware.table.entries import Began, Held, Row, Thrown
 from firmware.table.interface import Games
 from firmware.table.players import FEWEST, MOST
-from firmware.table.session import Session
+from firmware.table.session.session import Session
 from firmware.throw import Throw
 from rules.dice import DICE
 from rules.house import House

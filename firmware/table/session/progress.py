@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from firmware.table.arms import Arms
-from firmware.table.dice_ids import Die
 from firmware.table.entries import Began
 from firmware.table.interface import Game, Position, Ruling
 from firmware.table.plays import Play
-from firmware.table.roster import Roster
+from firmware.table.session.arms import Arms
+from firmware.table.session.dice_ids import Die
+from firmware.table.session.roster import Roster
+from firmware.table.session.states import GameState
 from firmware.table.snapshot import Hand, Question, Shown, Status
-from firmware.table.states import GameState
 from rules import actions
 from rules.dice import DICE
 

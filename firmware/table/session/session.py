@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from copy import copy
 
-from firmware.table.attribution import rule
 from firmware.table.commands import Abandon, Concede, Leave, Missed, Seats, ShakeAgain, Stand
 from firmware.table.entries import Began, Entry, Joined, Revision, Row, Skipped, Thrown
 from firmware.table.interface import Games
 from firmware.table.players import Regulars
 from firmware.table.plays import Play, amended_plays, in_order_of_play
-from firmware.table.progress import Progress
-from firmware.table.roster import Roster
+from firmware.table.session.attribution import rule
+from firmware.table.session.progress import Progress
+from firmware.table.session.roster import Roster
 from rules import actions
 
 

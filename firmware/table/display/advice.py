@@ -1,10 +1,10 @@
 """What the table says that it assumes, or asks for, between throws."""
 
 from firmware.table.commands import ShakeAgain, Stand, Stood, Void
-from firmware.table.inference import mend_farm
-from firmware.table.out_of_step import state_before
 from firmware.table.plays import faces_of
-from firmware.table.session import Session
+from firmware.table.session.inference import mend_farm
+from firmware.table.session.out_of_step import state_before
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Advice, Choice
 from rules.dice import Faces, write_dice
 from rules.words import counted_dice

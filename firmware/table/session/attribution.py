@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from firmware.table import questions
-from firmware.table.inference import in_doubt, one_short, took_all
-from firmware.table.judging import judge
 from firmware.table.plays import Play
-from firmware.table.progress import Act, Progress
+from firmware.table.session import questions
+from firmware.table.session.inference import in_doubt, one_short, took_all
+from firmware.table.session.judging import judge
+from firmware.table.session.progress import Act, Progress
 from rules import actions
 
 

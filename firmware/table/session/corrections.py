@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from firmware.table.commands import Correct
-from firmware.table.dice_ids import DieId, fewest_changes
 from firmware.table.entries import Corrected
-from firmware.table.session import Session
+from firmware.table.session.dice_ids import DieId, fewest_changes
+from firmware.table.session.session import Session
 from firmware.throw import SeenDie
 from rules.dice import Faces, without
 

@@ -4,11 +4,11 @@ from msgspec import structs
 
 from firmware.table import commands as c
 from firmware.table import entries as e
-from firmware.table.differences import ROUTINE, differences, new_outcomes
+from firmware.table.display.differences import ROUTINE, differences, new_outcomes
 from firmware.table.interface import Ruling
 from firmware.table.log import Log
 from firmware.table.plays import faces_of
-from firmware.table.session import Session
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Event, Shown
 from rules.dice import write_dice
 from rules.words import capital

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from firmware.table.interface import Ruling
-from firmware.table.session import Session
+from firmware.table.session.session import Session
+from firmware.table.session.states import GameState
 from firmware.table.snapshot import Buy
-from firmware.table.states import GameState
 from rules.words import NUMBERS, listed
 
 # Rulings on one action, as against what came of it.

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from firmware.table import commands as c
-from firmware.table import offers
-from firmware.table.board import board, plate
+from firmware.table.display import offers
+from firmware.table.display.board import board, plate
+from firmware.table.display.felt import FeltView, tray, welcome
+from firmware.table.display.wording import Wording
 from firmware.table.entries import Held, Row
-from firmware.table.felt import FeltView, tray, welcome
 from firmware.table.players import HOUSE, MOST
-from firmware.table.session import Session
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Board, Event, Felt, Plate, Seat, Shown, Snapshot, Turn
 from firmware.table.validation import Validator
 from firmware.table.walk_up import Toss
-from firmware.table.wording import Wording
 from rules.words import capital
 
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from firmware.table import questions
 from firmware.table.commands import Missed
-from firmware.table.dice_ids import Die, kept_dice, thrown_dice
-from firmware.table.inference import (
+from firmware.table.interface import Ruling
+from firmware.table.plays import Play, faces_of, unseen_dice
+from firmware.table.session import questions
+from firmware.table.session.dice_ids import Die, kept_dice, thrown_dice
+from firmware.table.session.inference import (
     BAD_FARM,
     Doubt,
     Finding,
@@ -16,9 +18,7 @@ from firmware.table.inference import (
     in_doubt,
     shake_leading_to,
 )
-from firmware.table.interface import Ruling
-from firmware.table.plays import Play, faces_of, unseen_dice
-from firmware.table.progress import Progress
+from firmware.table.session.progress import Progress
 from firmware.table.snapshot import Question
 from rules import actions
 from rules.actions import FOULS

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from firmware.table import offers
 from firmware.table.commands import Keep
-from firmware.table.session import Session
+from firmware.table.display import offers
+from firmware.table.display.wording import Wording
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Choice, Event, Felt, FeltDie, Shown, Snapshot
 from firmware.table.validation import Validator
-from firmware.table.wording import Wording
 from rules.dice import Faces
 from rules.words import capital
 
@@ -139,6 +139,8 @@ class FeltView:
         to_pick_up = _places(faces, advice.dice if advice and advice.kind == "pick_up" else ())
         scoring = _places(faces, game.scoring(faces, shown.hand) if shown.hand else faces)
         ids = [die.id for die in session.dice.get(shown.id, ())] or [(shown.id, n) for n in range(len(faces))]
+        leading = [faces.index(face) for face in game.drawn_first(faces)]
+        rest = sorted(range(len(faces)), key=lambda n: (n >= farm, n not in scoring, faces[n]))
         return tuple(
             FeltDie(
                 face=faces[place],
@@ -149,9 +151,7 @@ class FeltView:
                 dimmed=place not in scoring | kept,
                 label="Pick up" if place in to_pick_up else game.label(faces[place]) if place in kept else "",
             )
-            for place in sorted(
-                range(len(faces)), key=lambda n: (n >= farm, n not in scoring, game.rank(faces[n]))
-            )
+            for place in dict.fromkeys(leading + rest)
         )
 
 

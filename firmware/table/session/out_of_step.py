@@ -8,12 +8,12 @@ from statistics import median
 
 from msgspec import structs
 
-from firmware.table.arms import SAME_SIDE_DEG
 from firmware.table.commands import Credit, Missed, Stood, Void
 from firmware.table.plays import Play
-from firmware.table.session import Session
+from firmware.table.session.arms import SAME_SIDE_DEG
+from firmware.table.session.session import Session
+from firmware.table.session.states import GameState
 from firmware.table.snapshot import Choice, Shown
-from firmware.table.states import GameState
 from firmware.throw import degrees_apart
 from rules.dice import without
 

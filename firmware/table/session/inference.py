@@ -6,8 +6,8 @@ from functools import reduce
 
 from firmware.table.interface import Position
 from firmware.table.plays import faces_of
+from firmware.table.session.states import GameState
 from firmware.table.snapshot import Advice
-from firmware.table.states import GameState
 from firmware.throw import Throw
 from rules import actions
 from rules.dice import SIDES, Faces, without, write_dice

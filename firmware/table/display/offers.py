@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from firmware.table import commands as c
-from firmware.table.events import name_step, name_undo
-from firmware.table.out_of_step import explanations, state_before, states_for_a_missed_throw
+from firmware.table.display.events import name_step, name_undo
 from firmware.table.players import name_of
-from firmware.table.session import Session
+from firmware.table.session.out_of_step import explanations, state_before, states_for_a_missed_throw
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Choice, HeldChoices, Question, Shown
 from firmware.table.validation import Validator
 from rules import actions

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from firmware.table.commands import Correct, Count, Credit, Stood, Void
-from firmware.table.inference import Doubt
 from firmware.table.plays import Play, faces_of
+from firmware.table.session.inference import Doubt
 from firmware.table.snapshot import Choice, Question
-from rules.dice import write_dice
+from rules.dice import Faces, write_dice
 
 
 def unsure(play: Play, player: str) -> Question:
@@ -25,7 +25,7 @@ def unsure(play: Play, player: str) -> Question:
 
 
 def which_farm(play: Play, doubt: Doubt) -> Question:
-    choices = (Choice(write_dice(farm), Correct(play.id, kept=farm)) for farm in doubt.farms)
+    choices = (Choice(_named(farm), Correct(play.id, kept=farm)) for farm in doubt.farms)
     return Question("farm", play.id, doubt.text, (*choices, _void(play)))
 
 
@@ -70,6 +70,10 @@ def stood_and_lost(play: Play, player: str) -> Question:
 def after_the_end(play: Play) -> Question:
     text = "The game was over before this throw. Put an earlier one right, or let the result stand."
     return Question("after_end", play.id, text, (Choice("The result stands", Void(play.id, onward=True)),))
+
+
+def _named(farm: Faces) -> str:
+    return f"The {farm[0]}" if len(farm) == 1 else write_dice(farm) or "None"
 
 
 def _void(play: Play) -> Choice:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from firmware.table.differences import purchase
-from firmware.table.session import Session
+from firmware.table.display.differences import purchase
+from firmware.table.display.wording import Wording
+from firmware.table.session.session import Session
 from firmware.table.snapshot import Board, BoardRow, Plate, Snapshot
-from firmware.table.wording import Wording
 from rules.words import capital, listed
 
 
