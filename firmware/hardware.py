@@ -10,7 +10,7 @@ from hw.camera import Choice, LiveCamera, Mode
 from hw.camera.exposure import mat_grey
 from hw.devices import DeviceError, Devices
 from hw.gpio import GpioLamp, PinFactory, PushButtons, ShakeSwitch, open_header
-from hw.small import small_of
+from hw.small_stream import small_of
 from hw.speaker import AlsaSpeaker
 from vision import Rig
 

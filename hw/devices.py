@@ -14,7 +14,7 @@ SMALL_WIDTH_PX = 320
 MOTION_JPEG = (".mjpeg", ".mjpg")  # Only its name tells such a video from a picture.
 
 Glow = Literal["off", "on", "slow", "fast"]
-Trouble = Literal[
+FaultKind = Literal[
     "absent", "busy", "starting", "stalled", "frozen", "died", "stuck", "denied", "no_driver", "unsupported"
 ]
 
@@ -22,7 +22,7 @@ Trouble = Literal[
 class DeviceError(Exception):
     """A device is not working: what was seen, and what to do about it."""
 
-    def __init__(self, kind: Trouble, detail: str, cure: str) -> None:
+    def __init__(self, kind: FaultKind, detail: str, cure: str) -> None:
         super().__init__(kind, detail, cure)
         self.kind = kind
         self.detail = detail

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 from hw.devices import DeviceError, Edge, Glow, Press
-from hw.mailbox import Mailbox
+from hw.event_queue import EventQueue
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +98,7 @@ class ShakeSwitch:
     """A vibration switch between the pin and ground, or an SW-420 module's DO on the pin."""
 
     def __init__(self, factory: PinFactory, pin: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._edges: Mailbox[Edge] = Mailbox()
+        self._edges: EventQueue[Edge] = EventQueue()
         # Debouncing would swallow the chatter, which is the signal.
         self._input = _Input(factory, pin, None, lambda level: self._edges.add(Edge(clock(), level)))
 
@@ -119,7 +119,7 @@ class PushButtons:
         undo_pin: int | None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._presses: Mailbox[Press] = Mailbox()
+        self._presses: EventQueue[Press] = EventQueue()
 
         def wire(pin: int, button: Literal["stand", "undo"]) -> _Input:
             def on_level(level: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from hw.columns import read_columns, seconds
+from hw.csv_table import read_columns, seconds
 from hw.devices import Edge, Frame, Picture, RecordingError
 
 KEY_EVERY_FRAMES = 15

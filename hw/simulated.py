@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from hw.devices import DeviceError, Edge, Frame, Glow, Picture, Press
-from hw.mailbox import Mailbox
-from hw.small import small_of
+from hw.event_queue import EventQueue
+from hw.small_stream import small_of
 
 
 class SimulatedCamera:
@@ -42,7 +42,7 @@ class SimulatedCamera:
 
 class SimulatedSensor:
     def __init__(self) -> None:
-        self._edges: Mailbox[Edge] = Mailbox()
+        self._edges: EventQueue[Edge] = EventQueue()
 
     def add(self, edge: Edge) -> None:
         self._edges.add(edge)
@@ -56,7 +56,7 @@ class SimulatedSensor:
 
 class SimulatedButtons:
     def __init__(self) -> None:
-        self._presses: Mailbox[Press] = Mailbox()
+        self._presses: EventQueue[Press] = EventQueue()
 
     def press(self, button: Literal["stand", "undo"], t_s: float) -> None:
         self._presses.add(Press(t_s, button))

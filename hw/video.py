@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from hw.devices import MOTION_JPEG, Picture, RecordingError
-from hw.small import small_of
+from hw.small_stream import small_of
 
 MOST_PIXELS = 7680 * 4320
 

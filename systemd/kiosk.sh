@@ -5,8 +5,8 @@ run=${ROOT:-}/run
 read -r port rotation output <"$run/dicecup-kiosk.conf" || port=8420 rotation=0 output=''
 
 POLL_S=5
-FIRST_PATIENCE_S=30
-MOST_PATIENCE_S=240
+FIRST_TIMEOUT_S=30
+MOST_TIMEOUT_S=240
 
 # `true` or `false`. It fails if the daemon does not answer.
 page_is_showing() {
@@ -32,7 +32,7 @@ rotate() {
     echo "$rotation" >"$run/dicecup-kiosk/rotation" # For `dicecup doctor`.
 }
 
-# Returns when the daemon has gone `patience_s` without the page.
+# Returns when the daemon has gone `timeout_s` without the page.
 browse() {
     local missing_s=0 browser
     rm -rf "$run/dicecup-kiosk/profile"
@@ -42,13 +42,13 @@ browse() {
         --password-store=basic --disable-background-networking --disable-component-update \
         --user-data-dir="$run/dicecup-kiosk/profile" "http://127.0.0.1:$port/" &
     browser=$!
-    while ((missing_s < patience_s)); do
+    while ((missing_s < timeout_s)); do
         sleep $POLL_S
         # cage waits for this script when it is stopped. After a crash, systemd starts both again.
         kill -0 $browser 2>/dev/null || exit 1
         # With no daemon there is nothing to load, and a page that has loaded says so by itself.
         case $(page_is_showing) in
-        true) missing_s=0 patience_s=$FIRST_PATIENCE_S ;;
+        true) missing_s=0 timeout_s=$FIRST_TIMEOUT_S ;;
         false) missing_s=$((missing_s + POLL_S)) ;;
         esac
     done
@@ -58,10 +58,10 @@ browse() {
 
 if [[ ${1:-} != inside-cage ]]; then start_cage; fi
 rotate
-patience_s=$FIRST_PATIENCE_S
+timeout_s=$FIRST_TIMEOUT_S
 while true; do
     browse
     echo "The page is not showing, so it is opened again." >&2
     # A browser that is only slow gets longer each time.
-    patience_s=$((patience_s < MOST_PATIENCE_S ? patience_s * 2 : patience_s))
+    timeout_s=$((timeout_s < MOST_TIMEOUT_S ? timeout_s * 2 : timeout_s))
 done

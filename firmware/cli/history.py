@@ -143,7 +143,7 @@ def csv() -> None:
 @app.command()
 def cases(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
     """Export the throws that people corrected, as labelled pictures."""
-    from firmware.doctor.corrections import export_corrected
+    from firmware.doctor.corrected_throws import export_corrected
 
     count = export_corrected(Home.find(), folder)
     print(f"Corrected throws written to {typer.format_filename(folder)}: {count}")

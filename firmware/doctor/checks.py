@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from firmware.doctor import camera_checks, device_checks, pi_checks, service_checks, software_checks
+from firmware.doctor import camera_checks, device_checks, maintenance_checks, pi_checks, software_checks
 from firmware.doctor.context import Context, rig_if_valid, settings_or_defaults
 from firmware.doctor.findings import Finding, UncheckedError, Verdict
 from firmware.doctor.machine import Machine
@@ -16,7 +16,7 @@ CHECKS: tuple[Callable[[Context], Verdict], ...] = (
     software_checks.imports,
     software_checks.permissions,
     software_checks.settings,
-    service_checks.unit,
+    maintenance_checks.unit,
     camera_checks.camera,
     camera_checks.frame_rate,
     camera_checks.focus,
@@ -33,8 +33,8 @@ CHECKS: tuple[Callable[[Context], Verdict], ...] = (
     software_checks.disk,
     software_checks.journal,
     pi_checks.clock,
-    service_checks.stick,
-    service_checks.upgrade,
+    maintenance_checks.stick,
+    maintenance_checks.upgrade,
     pi_checks.undervoltage,
     pi_checks.heat,
 )

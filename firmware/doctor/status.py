@@ -5,7 +5,7 @@ from contextlib import closing
 from msgspec import Struct
 
 from firmware.doctor.context import settings_or_defaults
-from firmware.doctor.review import throw_rates
+from firmware.doctor.past_throws import throw_rates
 from firmware.home import Home
 from firmware.lock import running_port
 from firmware.setup import Rigs

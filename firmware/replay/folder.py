@@ -15,7 +15,7 @@ from firmware.replay.stills import Stills
 from firmware.settings import Settings
 from firmware.table.commands import Command, Start
 from firmware.watch import Mounting
-from hw.columns import read_columns, seconds
+from hw.csv_table import read_columns, seconds
 from hw.devices import Frame, RecordingError
 from hw.recording import RecordedCamera, RecordedSensor
 from rules import House, RulesError

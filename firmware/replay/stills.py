@@ -10,7 +10,7 @@ import cv2
 from firmware.errors import BadInputError
 from firmware.pictures import load_picture
 from hw.devices import Frame, Picture
-from hw.small import small_of
+from hw.small_stream import small_of
 
 NEAREST = 4
 

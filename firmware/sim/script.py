@@ -8,7 +8,7 @@ from typing import Any
 from firmware.sim.tableau import Tableau, between
 from firmware.watch import Mounting
 from hw.devices import Edge
-from hw.mailbox import Mailbox
+from hw.event_queue import EventQueue
 
 
 class Script:
@@ -17,7 +17,7 @@ class Script:
     def __init__(self, rng: Random, mounting: Mounting) -> None:
         self._rng, self._mounting = rng, mounting
         self._keys = deque([(0.0, Tableau())])
-        self.edges: Mailbox[Edge] = Mailbox()
+        self.edges: EventQueue[Edge] = EventQueue()
         self._level = rng.randrange(2)
         self._edge_s = 0.0
 

@@ -14,7 +14,7 @@ from firmware.watch.slam import Slam
 from firmware.watch.states import Fact, Machine, State
 from firmware.watch.verdict import Verdict, judge
 from hw.devices import Frame
-from hw.small import small_of
+from hw.small_stream import small_of
 from vision import Die, Reader, Rig
 
 RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, which few hands do.

@@ -12,7 +12,7 @@ import numpy as np
 from hw.camera.exposure import LONGEST_US, Meter, dice_grey, mat_grey
 from hw.camera.mode import MIDDLE, Mode, Shot
 from hw.devices import DeviceError, Picture
-from hw.small import small_of
+from hw.small_stream import small_of
 
 MODEL = "usb"
 SIZES = ((1920, 1080), (1280, 720), (800, 600), (640, 480))  # A webcam gives the nearest that it has.

@@ -24,7 +24,7 @@ from firmware.store.database import check
 from firmware.table.commands import Redo, RefusedError, Start, Undo
 from firmware.throw import Throw
 from hw.devices import Frame
-from hw.small import small_of
+from hw.small_stream import small_of
 from tests.firmware.engine.faults import stored_throws
 from tests.firmware.table.bar import dice, lasting
 from vision import Reader

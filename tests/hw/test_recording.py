@@ -9,7 +9,7 @@ import pytest
 
 from hw.devices import Edge
 from hw.recording import RecordedCamera, RecordedSensor, RecordingError, VideoWriter
-from hw.small import small_of
+from hw.small_stream import small_of
 
 EDGES = [Edge(1.25, 1), Edge(1.5, 0), Edge(2.0, 1)]
 NOISE = np.random.default_rng(1).integers(0, 256, (12, 96, 128, 3), np.uint8)

@@ -35,7 +35,7 @@ def browsing(shell, answers):
     return [at - before for before, at in enumerate(n for n, call in enumerate(calls) if call[1] == "h")]
 
 
-def test_a_page_that_failed_to_load_is_opened_again_with_more_patience_each_time(shell):
+def test_a_page_that_failed_to_load_is_opened_again_after_a_longer_wait_each_time(shell):
     assert browsing(shell, ["-", "-", *["false"] * 23]) == [3, 3 + 6, 9 + 12]
     assert f"--user-agent={USER_AGENT}" in shell.calls("chromium")[0]
     assert shell.calls("chromium")[0].endswith("http://127.0.0.1:8431/")

@@ -10,7 +10,7 @@ from firmware.table.commands import Skip, StaleError, Start
 from firmware.table.table import COUNTDOWN_S
 from firmware.throw import Throw
 from hw.devices import Frame, Press
-from hw.small import small_of
+from hw.small_stream import small_of
 from tests.firmware.engine.faults import banners
 from tests.firmware.table.bar import dice
 from vision import Reader

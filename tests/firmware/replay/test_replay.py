@@ -25,7 +25,7 @@ from firmware.sim.demo import TAVERN
 from firmware.table.commands import Start
 from hw.devices import Devices, Frame
 from hw.recording import RecordedCamera, VideoWriter
-from hw.small import small_of
+from hw.small_stream import small_of
 from vision import Reader, Rig
 
 SAMPLE = Path(__file__).parents[2] / "fixtures" / "recording-1"

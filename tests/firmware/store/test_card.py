@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from firmware.doctor.review import throw_rates
+from firmware.doctor.past_throws import throw_rates
 from firmware.engine import Engine
 from firmware.files import NewerFormatError, last_good
 from firmware.home import Home

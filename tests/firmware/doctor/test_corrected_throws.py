@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware.doctor.corrections import export_corrected
+from firmware.doctor.corrected_throws import export_corrected
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.home import Home

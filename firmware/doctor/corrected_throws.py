@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware.doctor.labelled_pictures import Case, load_rig, write_cases
-from firmware.doctor.review import camera_throws
+from firmware.doctor.past_throws import camera_throws
 from firmware.errors import BadInputError
 from firmware.home import Home
 from firmware.pictures import decode_picture

@@ -8,12 +8,12 @@ from hw.devices import Edge, Press
 Event = TypeVar("Event", Edge, Press)
 
 # Many seconds of the worst chatter. If nobody collects them, the oldest go.
-ROOM = 20_000
+MOST_EVENTS = 20_000
 
 
-class Mailbox(Generic[Event]):
+class EventQueue(Generic[Event]):
     def __init__(self) -> None:
-        self._events: deque[Event] = deque(maxlen=ROOM)
+        self._events: deque[Event] = deque(maxlen=MOST_EVENTS)
 
     def add(self, event: Event) -> None:
         self._events.append(event)
