@@ -12,9 +12,9 @@ from firmware.cli.output import CHECK_FAILED, JsonFlag, complain, print_json
 from firmware.home import Home
 
 if TYPE_CHECKING:
-    from firmware.store.changes import Change, ChipLine
     from firmware.store.history import History
-    from firmware.store.past import Page
+    from firmware.store.history.changes import Change, ChipLine
+    from firmware.store.history.games import Page
 
 GameNumber = Annotated[int, typer.Argument(help="The number that `dicecup history` lists.")]
 Limit = Annotated[int, typer.Option(min=1, max=500, help="How many.")]

@@ -11,7 +11,7 @@ from firmware.cli.output import JsonFlag
 from firmware.errors import BadInputError
 
 if TYPE_CHECKING:
-    from firmware.store.report import Report
+    from firmware.store.history.report import Report
 
 
 def report(
@@ -23,8 +23,8 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Games, who bought and what was changed: last night, or on any dates. A night ends at 6 a.m."""
-    from firmware.store.nights import parse_night
-    from firmware.store.spreadsheet import of_report
+    from firmware.store.history.nights import parse_night
+    from firmware.store.history.spreadsheet import of_report
 
     if as_csv and as_json:
         raise BadInputError("Give --csv or --json, not both.")

@@ -63,7 +63,7 @@ def factory_reset(
     """Erase settings, calibrations, history and pictures. Stop the daemon first."""
     from firmware.lock import holding
     from firmware.settings import read_settings
-    from firmware.store.backup import order_reset
+    from firmware.store.backup import schedule_reset
 
     home = Home.find()
     with holding(home):
@@ -78,6 +78,6 @@ def factory_reset(
             backup(target)
         if not yes:
             typer.confirm(f"Erase everything in {home.root}, for good?", abort=True)
-        order_reset(home)
+        schedule_reset(home)
         replacement.finish(home.root)
     print("The table is as new.")

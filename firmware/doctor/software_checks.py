@@ -9,7 +9,7 @@ from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.errors import BadInputError
 from firmware.settings import read_settings
-from firmware.store.checkup import check_home
+from firmware.store.integrity import check_home
 
 INSTALL = "Run `sudo systemd/install.sh` again."
 MODULES = ("numpy", "cv2", "av", "aiohttp", "msgspec", "gpiozero")

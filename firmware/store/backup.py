@@ -19,7 +19,7 @@ from firmware.files import NewerFormatError, is_leftover, sync_folder, writing_d
 from firmware.home import Home, replacement
 from firmware.settings.file import read_settings, stored_settings
 from firmware.store import database
-from firmware.store.checkup import check_journal
+from firmware.store.integrity import check_journal
 
 FORMAT = 1
 
@@ -89,7 +89,7 @@ def restore(home: Home, source: Path, *, with_faults: bool = False) -> Path | No
     return replacement.finish(home.root)
 
 
-def order_reset(home: Home) -> None:
+def schedule_reset(home: Home) -> None:
     """The home is emptied when it is let go or next opened, so a daemon may ask for it and then stop."""
     try:
         if not replacement.is_pending(home.root):

@@ -13,9 +13,9 @@ from firmware.errors import BadInputError
 from firmware.files import write_durably
 from firmware.games import GAMES
 from firmware.store.history import History
-from firmware.store.nights import parse_night
-from firmware.store.report import Report
-from firmware.store.spreadsheet import of_report
+from firmware.store.history.nights import parse_night
+from firmware.store.history.report import Report
+from firmware.store.history.spreadsheet import of_report
 from firmware.table.commands import RenameRegular
 from firmware.version import export_name
 from firmware.web.http import ENGINE, ID, answer, body, id_of

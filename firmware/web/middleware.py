@@ -27,7 +27,7 @@ HEADERS = {
 }
 
 
-class Allowance:
+class RateLimit:
     """A token bucket for messages."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
@@ -45,7 +45,7 @@ class Allowance:
         return True
 
 
-def request_checks(allowance: Allowance) -> Middleware:
+def request_checks(rate_limit: RateLimit) -> Middleware:
     @web.middleware
     async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
         host = request.headers.get("Host", "")
@@ -53,7 +53,7 @@ def request_checks(allowance: Allowance) -> Middleware:
             return refusal(403, "The display answers only to localhost. Open it by that name.")
         if request.headers.get("Origin") not in (None, f"http://{host}"):
             return refusal(403, "Only the display's own page may ask this.")
-        if request.method == "POST" and not allowance.spend():
+        if request.method == "POST" and not rate_limit.spend():
             return refusal(429, TOO_FAST)
         try:
             return await handler(request)

@@ -17,7 +17,7 @@ from firmware.table.interface import Game
 from firmware.version import version
 from firmware.web import pin
 from firmware.web.http import DEMO, ENGINE, MAX_MESSAGE_BYTES, answer, body, decode, refusal
-from firmware.web.middleware import TOO_FAST, Allowance
+from firmware.web.middleware import TOO_FAST, RateLimit
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ ENGINE_TIMEOUT_S = 5
 SEND_TIMEOUT_S = 10
 
 
-class _Order(Struct):
+class _CommandMessage(Struct):
     command: Command
     revision: int
 
@@ -47,15 +47,15 @@ class _Browser:
             await self._catch_up()
 
     async def listen(self) -> None:
-        allowance = Allowance()
+        rate_limit = RateLimit()
         async for message in self.socket:
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
                 break
             reply: dict[str, object] = {"done": True, "error": None}
             try:
-                if not allowance.spend():
+                if not rate_limit.spend():
                     raise BadInputError(TOO_FAST)
-                await _submit(self._request, decode(message.data, _Order))
+                await _submit(self._request, decode(message.data, _CommandMessage))
             except BadInputError as refused:
                 reply = {"done": False, "error": str(refused)}
                 if isinstance(refused, StaffOnlyError):
@@ -103,7 +103,7 @@ async def _state(request: web.Request) -> web.Response:
 @_routes.post("/api/command")
 async def _command(request: web.Request) -> web.Response:
     try:
-        await _submit(request, await body(request, _Order))
+        await _submit(request, await body(request, _CommandMessage))
     except StaleError as error:
         return refusal(409, error)
     except StaffOnlyError:
@@ -151,8 +151,8 @@ async def _live(request: web.Request) -> web.StreamResponse:
     return browser.socket
 
 
-async def _submit(request: web.Request, order: _Order) -> None:
-    await _from_engine(request.app[ENGINE].submit(order.command, order.revision, pin.is_staff(request)))
+async def _submit(request: web.Request, sent: _CommandMessage) -> None:
+    await _from_engine(request.app[ENGINE].submit(sent.command, sent.revision, pin.is_staff(request)))
 
 
 async def _from_engine(answered: Future[T]) -> T:

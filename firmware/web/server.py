@@ -14,9 +14,9 @@ from aiohttp import web
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.web import history, owner, pictures, pin, play, storage, tv
+from firmware.web import history, pictures, pin, play, settings, storage, tv
 from firmware.web.http import ENGINE, MAX_MESSAGE_BYTES, Plugin
-from firmware.web.middleware import Allowance, add_headers, request_checks
+from firmware.web.middleware import RateLimit, add_headers, request_checks
 
 HOST = "127.0.0.1"
 STOP_S = 3
@@ -60,13 +60,13 @@ def _listen(port: int) -> socket.socket:
 
 
 def _application(engine: Engine, plugins: Iterable[Plugin]) -> web.Application:
-    app = web.Application(middlewares=[request_checks(Allowance())], client_max_size=MAX_MESSAGE_BYTES)
+    app = web.Application(middlewares=[request_checks(RateLimit())], client_max_size=MAX_MESSAGE_BYTES)
     app[ENGINE] = engine
     app[pin.LOCK] = pin.Lock(engine.settings_file, engine.home.root / "pin-guessed-at")
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/", _index)
     app.router.add_static("/page", PAGE)
-    for routes in (pin.routes, owner.routes, history.routes, pictures.routes, storage.routes):
+    for routes in (pin.routes, settings.routes, history.routes, pictures.routes, storage.routes):
         app.add_routes(routes)
     for plugin in (play.plugin, tv.plugin, *plugins):
         plugin(app)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from firmware.doctor.stick import find_stick
 from firmware.errors import BadInputError
-from firmware.store.backup import back_up, order_reset
+from firmware.store.backup import back_up, schedule_reset
 from firmware.version import export_name
 from firmware.web.http import ENGINE, answer, body
 from firmware.web.pin import owner_only
@@ -51,7 +51,7 @@ async def _erase_clips(request: web.Request) -> web.Response:
 async def _reset(request: web.Request) -> web.Response:
     """If the backup fails, nothing is erased. The daemon stops, and systemd starts it again."""
     file = await _back_up_to_stick(request) if (await body(request, _Reset)).backup else None
-    await asyncio.to_thread(order_reset, request.app[ENGINE].home)
+    await asyncio.to_thread(schedule_reset, request.app[ENGINE].home)
     asyncio.get_running_loop().call_later(ANSWER_FIRST_S, stop_daemon)
     return answer({"file": file})
 

@@ -15,7 +15,7 @@ from aiohttp import web
 from firmware.engine import Engine
 from firmware.errors import BadInputError
 from firmware.settings.model import Tv
-from firmware.store.standings import Standing
+from firmware.store.history.standings import Standing
 from firmware.web.history import history_of
 from firmware.web.tv.routes import Feed, application
 from firmware.web.tv.view import view_of

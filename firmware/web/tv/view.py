@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from firmware.store.standings import Standing
+from firmware.store.history.standings import Standing
 from firmware.table.snapshot import BoardRow, Snapshot, Tally
 from firmware.version import version
 

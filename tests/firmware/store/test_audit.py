@@ -12,9 +12,9 @@ from firmware.games import GAMES
 from firmware.home import Home
 from firmware.settings.keys import settings_from
 from firmware.store.history import History
-from firmware.store.nights import parse_night
-from firmware.store.report import Bought
-from firmware.store.spreadsheet import of_report
+from firmware.store.history.nights import parse_night
+from firmware.store.history.report import Bought
+from firmware.store.history.spreadsheet import of_report
 from firmware.table import commands as c
 from rules import score
 from tests.firmware.store.played import EVENING

@@ -16,7 +16,7 @@ from firmware.home import Home
 from firmware.lock import holding
 from firmware.settings import SettingsFile, read_settings
 from firmware.store import database
-from firmware.store.backup import back_up, faults_of, order_reset, restore
+from firmware.store.backup import back_up, faults_of, restore, schedule_reset
 from firmware.store.history import History
 from tests.firmware.store.played import lost_by, store
 
@@ -207,7 +207,7 @@ def killed_at(step, work):
 @pytest.mark.parametrize("what", ["restore", "reset"])
 def test_killed_at_each_step_the_home_is_the_old_one_or_the_new(tmp_path, monkeypatch, what):
     def replace():
-        restore(home, tmp_path / "b.zip") if what == "restore" else (order_reset(home), Home.find())
+        restore(home, tmp_path / "b.zip") if what == "restore" else (schedule_reset(home), Home.find())
 
     def held():
         settings = read_settings(home)

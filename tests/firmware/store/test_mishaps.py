@@ -17,8 +17,8 @@ from firmware.home import Home
 from firmware.lock import holding
 from firmware.settings import Settings
 from firmware.store.backup import back_up
-from firmware.store.checkup import check_home
 from firmware.store.history import History
+from firmware.store.integrity import check_home
 from firmware.table.commands import Concede, Start, TapIn, Undo
 from tests.firmware.engine.faults import NOBODY, banners, full_disk, let_copy
 

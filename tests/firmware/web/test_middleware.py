@@ -7,7 +7,7 @@ from firmware.errors import BadInputError
 from firmware.table import commands as c
 from firmware.web import server, serving
 from firmware.web.http import MAX_MESSAGE_BYTES
-from firmware.web.middleware import MESSAGES_AT_ONCE, MESSAGES_PER_S, Allowance
+from firmware.web.middleware import MESSAGES_AT_ONCE, MESSAGES_PER_S, RateLimit
 
 START = {"command": {"type": "start", "players": ["Ann", "Bo"], "first": 1}, "revision": 0}
 
@@ -101,7 +101,7 @@ def test_messages_are_limited_in_size(client):
 
 def test_an_allowance_runs_out_and_comes_back():
     now_s = 0.0
-    allowance = Allowance(lambda: now_s)
+    allowance = RateLimit(lambda: now_s)
     assert sum(allowance.spend() for _ in range(1000)) == MESSAGES_AT_ONCE
     now_s += 1
     assert sum(allowance.spend() for _ in range(1000)) == MESSAGES_PER_S

@@ -77,8 +77,8 @@ def test_regulars_are_one_tap_and_can_be_renamed_tallied_and_forgotten(tavern, p
 
 def test_the_owner_changes_settings_behind_a_pin(tavern, patron, client, monkeypatch):
     clock = []
-    monkeypatch.setattr("firmware.web.owner.set_clock", clock.append)
-    monkeypatch.setattr("firmware.web.owner.sound_devices", lambda: [("plughw:1", "USB speaker")])
+    monkeypatch.setattr("firmware.web.settings.set_clock", clock.append)
+    monkeypatch.setattr("firmware.web.settings.sound_devices", lambda: [("plughw:1", "USB speaker")])
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     patron.tap("Menu", "Owner's settings", "Set a PIN", *"1234", "OK", *"1234", "OK")
     patron.sees("The PIN is set", within="#toast")

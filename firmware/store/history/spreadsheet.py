@@ -8,10 +8,10 @@ from datetime import tzinfo
 
 from msgspec import structs
 
-from firmware.store.finished import SELECT, Finished
-from firmware.store.nights import local_time, night_of
+from firmware.store.history.nights import local_time, night_of
+from firmware.store.history.report import Bought, Report
 from firmware.store.regulars import names_of
-from firmware.store.report import Bought, Report
+from firmware.store.result_reader import SELECT, ResultReader
 from firmware.store.results import Outcome, read_outcome
 
 COLUMNS = (
@@ -32,16 +32,16 @@ def header() -> str:
     return _header(COLUMNS)
 
 
-def chunk(finished: Finished, after: int, zone: tzinfo | None) -> tuple[str, int]:
+def chunk(reader: ResultReader, after: int, zone: tzinfo | None) -> tuple[str, int]:
     """A row for each player of some games after that one, and the last of them. No text at the end."""
     query = f"{SELECT} WHERE game > ? ORDER BY game LIMIT ?"
-    stored = finished.db.execute(query, (after, _GAMES_A_CHUNK)).fetchall()
-    games = {game: (at, outcome) for game, at, outcome in finished.read(stored, read_outcome)}
+    stored = reader.db.execute(query, (after, _GAMES_A_CHUNK)).fetchall()
+    games = {game: (at, outcome) for game, at, outcome in reader.read(stored, read_outcome)}
     rows: list[Cells] = []
     for game, *_ in stored:
         if game in games:
-            note = "Worked out again from its throws." if game in finished.garbled else ""
-            rows += ({"game": game, "note": note, **row} for row in _players(finished, *games[game], zone))
+            note = "Worked out again from its throws." if game in reader.garbled else ""
+            rows += ({"game": game, "note": note, **row} for row in _players(reader, *games[game], zone))
         else:
             rows.append({"game": game, "result": "unreadable", "note": "Its stored result is garbled."})
     return _written(COLUMNS, rows), stored[-1][0] if stored else after
@@ -74,11 +74,11 @@ def _report_rows(report: Report) -> Iterator[Cells]:
         yield {"row": "notice", "note": notice}
 
 
-def _players(finished: Finished, ended_at: float, outcome: Outcome, zone: tzinfo | None) -> Iterator[Cells]:
+def _players(reader: ResultReader, ended_at: float, outcome: Outcome, zone: tzinfo | None) -> Iterator[Cells]:
     night, ended = night_of(ended_at, zone).isoformat(), _clock(local_time(ended_at, zone))
     horses, bought = Counter(outcome.horses), "drink" if outcome.one_drink else "round"
     last_turns = {place: hand for place, hand, _ in outcome.turns}
-    for place, name in enumerate(names_of(finished.db, outcome.players)):
+    for place, name in enumerate(names_of(reader.db, outcome.players)):
         yield {
             "night": night,
             "ended": ended,

@@ -14,8 +14,8 @@ import msgspec
 from firmware.errors import BadInputError
 from firmware.store import audit, database, regulars
 from firmware.store.entries import Rebuild
-from firmware.store.journal_file import InMemory, JournalFile
-from firmware.store.opening import Opening, open_journal
+from firmware.store.journal.file import InMemory, JournalFile
+from firmware.store.journal.startup import Startup, open_journal
 from firmware.table.entries import Row
 from firmware.table.results import Result, Unfinished
 
@@ -43,7 +43,7 @@ class Journal:
     """
 
     def __init__(self, path: Path | None, rebuild: Rebuild) -> None:
-        found = Opening() if path is None else open_journal(path, rebuild)
+        found = Startup() if path is None else open_journal(path, rebuild)
         self.recent, self.regulars, self.last_id = found.recent, found.regulars, found.last_id
         self.unsaved = False
         self._file = InMemory() if path is None else JournalFile(path, found)

@@ -10,10 +10,12 @@ from firmware.errors import BadInputError
 from firmware.files import NewerFormatError, last_good
 from firmware.home import Home
 from firmware.settings import Settings
-from firmware.store import changes, checkup, chips, database, past, regulars, report, spreadsheet, standings
+from firmware.store import chips, database, integrity, regulars
 from firmware.store.entries import Rebuild
-from firmware.store.finished import Finished
-from firmware.store.nights import night_of
+from firmware.store.history import changes, report, spreadsheet, standings
+from firmware.store.history.games import PAST_THE_LAST, Game, GameReader, Page
+from firmware.store.history.nights import night_of
+from firmware.store.result_reader import ResultReader
 from firmware.table.interface import Games
 
 MAX_PAGE = 500
@@ -34,24 +36,24 @@ class History:
         self._home, self._bar, self._rebuild = home, settings.bar, rebuild
         self._titles = {name: game.title for name, game in (games or {}).items()}
 
-    def games(self, before: int | None = None, limit: int = 20) -> past.Page:
-        with self._journal() as finished:
-            return self._past(finished).page(before, _page_size(limit))
+    def games(self, before: int | None = None, limit: int = 20) -> Page:
+        with self._journal() as reader:
+            return self._games(reader).page(before, _page_size(limit))
 
-    def game(self, game: int) -> past.Game:
-        with self._journal() as finished:
-            return self._past(finished).game(game)
+    def game(self, game: int) -> Game:
+        with self._journal() as reader:
+            return self._games(reader).game(game)
 
     def transcript(self, game: int) -> str:
-        with self._journal() as finished:
-            return self._past(finished).transcript(game)
+        with self._journal() as reader:
+            return self._games(reader).transcript(game)
 
     def csv(self) -> Iterator[str]:
         """In chunks, holding nothing open between them."""
         header, last = spreadsheet.header(), 0
         while True:
-            with self._journal() as finished:
-                text, last = spreadsheet.chunk(finished, last, self._bar.zone)
+            with self._journal() as reader:
+                text, last = spreadsheet.chunk(reader, last, self._bar.zone)
             if not header + text:
                 return
             yield header + text
@@ -70,40 +72,40 @@ class History:
             raise BadInputError(f"The last night, {last}, is before the first, {first}. Swap them.")
         if first.year not in YEARS or last.year not in YEARS:
             raise BadInputError(f"A report covers the years {YEARS[0]} to {YEARS[-1]}. Check the dates.")
-        with self._journal() as finished:
-            return report.report(finished, first, last, self._bar.zone, self._titles)
+        with self._journal() as reader:
+            return report.report(reader, first, last, self._bar.zone, self._titles)
 
     def night(self, now: float | None = None) -> standings.Standings:
-        with self._journal() as finished:
-            return standings.for_night(finished, self.tonight(now), self._bar.zone)
+        with self._journal() as reader:
+            return standings.for_night(reader, self.tonight(now), self._bar.zone)
 
     def all_time(self, limit: int = 50, offset: int = 0, search: str = "") -> standings.Standings:
-        with self._journal() as finished:
-            return standings.for_regulars(finished.db, search, max(offset, 0), _page_size(limit))
+        with self._journal() as reader:
+            return standings.for_regulars(reader.db, search, max(offset, 0), _page_size(limit))
 
     def regulars_page(self, limit: int = 50, offset: int = 0, search: str = "") -> regulars.Page:
-        with self._journal() as finished:
-            return regulars.page(finished.db, search, max(offset, 0), _page_size(limit))
+        with self._journal() as reader:
+            return regulars.page(reader.db, search, max(offset, 0), _page_size(limit))
 
     def ledger(
         self, player: int | None = None, before: int | None = None, limit: int = 50
     ) -> list[changes.ChipLine]:
         """Newest first, of the lines `before` that one."""
-        before = past.PAST_THE_LAST if before is None else before
-        with self._journal() as finished:
-            return changes.chips_of(finished.db, player, before, _page_size(limit), self._bar.zone)
+        before = PAST_THE_LAST if before is None else before
+        with self._journal() as reader:
+            return changes.chips_of(reader.db, player, before, _page_size(limit), self._bar.zone)
 
     def latest_changes(self, limit: int = 50) -> list[changes.Change]:
-        with self._journal() as finished:
-            return changes.latest(finished.db, _page_size(limit), self._bar.zone)
+        with self._journal() as reader:
+            return changes.latest(reader.db, _page_size(limit), self._bar.zone)
 
     def regulars(self, limit: int = 100) -> list[regulars.Regular]:
         """The most recently seen first."""
         return self.regulars_page(limit).regulars
 
     def regular_called(self, name: str) -> int:
-        with self._journal() as finished:
-            player = regulars.called(finished.db, name)
+        with self._journal() as reader:
+            player = regulars.called(reader.db, name)
         if player is None:
             raise BadInputError(f"No regular is called {name!r}. See `dicecup history regulars`.")
         return player
@@ -130,19 +132,19 @@ class History:
     def repair(self) -> dict[int, bool]:
         """Says of each game with a garbled result whether it is now whole."""
         with self._writing() as db:
-            return checkup.repair(db, self._rebuild)
+            return integrity.repair(db, self._rebuild)
 
-    def _past(self, finished: Finished) -> past.Past:
-        return past.Past(finished, self._bar.zone, self._titles)
+    def _games(self, reader: ResultReader) -> GameReader:
+        return GameReader(reader, self._bar.zone, self._titles)
 
     @contextmanager
-    def _journal(self) -> Iterator[Finished]:
+    def _journal(self) -> Iterator[ResultReader]:
         db, notice = self._connect_or_fall_back()
         with self._explaining(), closing(db):
             db.execute("BEGIN")
-            finished = Finished(db, self._rebuild, notice)
-            yield finished
-        self.notices += [notice for notice in finished.notices if notice not in self.notices]
+            reader = ResultReader(db, self._rebuild, notice)
+            yield reader
+        self.notices += [notice for notice in reader.notices if notice not in self.notices]
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:

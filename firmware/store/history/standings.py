@@ -6,9 +6,9 @@ from datetime import date, tzinfo
 
 from msgspec import Struct
 
-from firmware.store.finished import Finished
-from firmware.store.nights import span_of
+from firmware.store.history.nights import span_of
 from firmware.store.regulars import MATCHES, names_of, searchable
+from firmware.store.result_reader import ResultReader
 from firmware.store.results import read_outcome
 from firmware.table.players import HOUSE
 
@@ -36,8 +36,8 @@ class Standings(Struct, frozen=True):
     notices: list[str] = []
 
 
-def for_night(finished: Finished, night: date, zone: tzinfo | None) -> Standings:
-    outcomes = finished.between(*span_of(night, night, zone), read_outcome)
+def for_night(reader: ResultReader, night: date, zone: tzinfo | None) -> Standings:
+    outcomes = reader.between(*span_of(night, night, zone), read_outcome)
     games, losses, five_aces = Counter[int](), Counter[int](), Counter[int]()
     for outcome in outcomes:
         for player, lost, aces in outcome.scores():
@@ -45,9 +45,9 @@ def for_night(finished: Finished, night: date, zone: tzinfo | None) -> Standings
             losses[player] += lost
             five_aces[player] += aces
     rows = _ranked(
-        finished.db, [(player, games[player], losses[player], five_aces[player]) for player in games]
+        reader.db, [(player, games[player], losses[player], five_aces[player]) for player in games]
     )
-    return Standings(night.isoformat(), len(outcomes), rows, len(rows), notices=finished.notices)
+    return Standings(night.isoformat(), len(outcomes), rows, len(rows), notices=reader.notices)
 
 
 def for_regulars(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Standings:

@@ -6,13 +6,13 @@ from datetime import date, tzinfo
 
 from msgspec import Struct
 
-from firmware.store import changes
-from firmware.store.changes import Change, ChipLine
-from firmware.store.finished import Finished
-from firmware.store.nights import span_of
+from firmware.store.history import changes
+from firmware.store.history.changes import Change, ChipLine
+from firmware.store.history.nights import span_of
+from firmware.store.history.words import counted
 from firmware.store.regulars import names_of
+from firmware.store.result_reader import ResultReader
 from firmware.store.results import FIVE_ACES, read_verdict
-from firmware.store.words import counted
 from firmware.table.players import HOUSE
 from rules.words import listed
 
@@ -52,10 +52,10 @@ class Report(Struct, frozen=True):
 
 
 def report(
-    finished: Finished, first: date, last: date, zone: tzinfo | None, titles: Mapping[str, str]
+    reader: ResultReader, first: date, last: date, zone: tzinfo | None, titles: Mapping[str, str]
 ) -> Report:
-    db, (start, end) = finished.db, span_of(first, last, zone)
-    verdicts = finished.between(start, end, read_verdict)
+    db, (start, end) = reader.db, span_of(first, last, zone)
+    verdicts = reader.between(start, end, read_verdict)
     games = Counter([verdict.players[place] for verdict in verdicts for place in verdict.stayed()])
     columns = rounds, drinks, five_aces, for_bar = [Counter[int]() for _ in range(4)]
     for verdict in verdicts:
@@ -85,7 +85,7 @@ def report(
         players=sorted(buyers, key=lambda row: (-row.rounds - row.five_aces_rounds, -row.drinks, row.name)),
         changes=changes.between(db, start, end, zone),
         chips=changes.chips_between(db, start, end, zone),
-        notices=finished.notices,
+        notices=reader.notices,
     )
 
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from firmware.store import changes, words
-from firmware.store.changes import Change
-from firmware.store.finished import SELECT, Finished
-from firmware.store.nights import local_time
+from firmware.store.history import changes, words
+from firmware.store.history.changes import Change
+from firmware.store.history.nights import local_time
 from firmware.store.regulars import named, names_of, some_names
+from firmware.store.result_reader import SELECT, ResultReader
 from firmware.store.results import FIRST_KIND, Outcome, read_outcome
 from firmware.table.results import Move
 from firmware.table.snapshot import Buy
@@ -80,9 +80,9 @@ class Game(Struct, frozen=True):
     notices: list[str]
 
 
-class Past:
-    def __init__(self, finished: Finished, zone: tzinfo | None, titles: Mapping[str, str]) -> None:
-        self._finished, self._db, self._zone, self._titles = finished, finished.db, zone, titles
+class GameReader:
+    def __init__(self, reader: ResultReader, zone: tzinfo | None, titles: Mapping[str, str]) -> None:
+        self._reader, self._db, self._zone, self._titles = reader, reader.db, zone, titles
 
     def page(self, before: int | None, limit: int) -> Page:
         before = PAST_THE_LAST if before is None else before
@@ -90,22 +90,22 @@ class Past:
         rows = self._db.execute(query, (before, limit + 1)).fetchall()
         oldest = rows[limit - 1][0] if len(rows) > limit else None
         changed = changes.of_games(self._db, oldest or 0, before, self._zone)
-        games = self._summaries(list(self._finished.read(rows[:limit], read_outcome)), changed)
+        games = self._summaries(list(self._reader.read(rows[:limit], read_outcome)), changed)
         shown = {game.game for game in games}
         unfinished = [change for change in reversed(changed) if change.game not in shown]
-        return Page(games, oldest, unfinished, self._finished.notices)
+        return Page(games, oldest, unfinished, self._reader.notices)
 
     def game(self, game: int) -> Game:
-        ended_at, outcome, moves = self._finished.whole(game)
+        ended_at, outcome, moves = self._reader.whole(game)
         changed = changes.of_games(self._db, game, game + 1, self._zone)
         (summary,) = self._summaries([(game, ended_at, outcome)], changed)
         # A farm has no step of its own: it shows as the kept dice of the throw that follows.
         steps = [_step(move, summary.players) for move in moves if move.kind != "farm"]
-        return Game(summary, steps, self._finished.notices)
+        return Game(summary, steps, self._reader.notices)
 
     def transcript(self, game: int) -> str:
         """The text that `dicecup score` referees to the same game, with the calls as comments."""
-        _, outcome, moves = self._finished.whole(game)
+        _, outcome, moves = self._reader.whole(game)
         names = names_of(self._db, outcome.players)
         lines = [] if outcome.kind == FIRST_KIND else [f"game: {outcome.kind}"]
         lines.append(f"players: {write_names(tuple(names[: outcome.starters]))}")

@@ -9,7 +9,7 @@ from firmware.errors import BadInputError
 from firmware.home import Home
 from firmware.store import audit, database, results
 from firmware.store.entries import Rebuild, read_entry, rebuilt_result
-from firmware.store.finished import Finished
+from firmware.store.result_reader import ResultReader
 from rules.words import listed
 
 _NAMED = 5
@@ -43,15 +43,15 @@ def check_journal(path: Path) -> list[str]:
 
 def repair(db: sqlite3.Connection, rebuild: Rebuild | None) -> dict[int, bool]:
     """Stores each garbled result anew if its entries allow. The garbled text goes to the audit trail."""
-    finished = Finished(db, rebuild)
+    reader = ResultReader(db, rebuild)
     for game in _garbled_games(db):
         with suppress(BadInputError):
-            ended_at, _, _ = finished.whole(game)
+            ended_at, _, _ = reader.whole(game)
             if result := rebuilt_result(db, game, rebuild):
                 query = "SELECT CAST(outcome || char(10) || moves AS BLOB) FROM results WHERE game = ?"
                 audit.note(db, time.time(), "rebuilt", game, *db.execute(query, (game,)).fetchone())
                 results.record(db, game, ended_at, result)
-    return finished.garbled
+    return reader.garbled
 
 
 def _games_not_understood(db: sqlite3.Connection) -> list[int]:
@@ -65,11 +65,11 @@ def _games_not_understood(db: sqlite3.Connection) -> list[int]:
 
 
 def _garbled_games(db: sqlite3.Connection) -> list[int]:
-    finished = Finished(db)
+    reader = ResultReader(db)
     for (game,) in db.execute("SELECT game FROM results"):
         with suppress(BadInputError):
-            finished.whole(game)
-    return sorted(finished.garbled)
+            reader.whole(game)
+    return sorted(reader.garbled)
 
 
 def _games(games: list[int]) -> str:

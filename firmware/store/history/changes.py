@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from firmware.store import words
 from firmware.store.entries import is_time
-from firmware.store.nights import local_time
+from firmware.store.history import words
+from firmware.store.history.nights import local_time
 from firmware.store.regulars import names_of
 from firmware.store.results import GARBLED, read_verdict
 from firmware.table.results import Unfinished

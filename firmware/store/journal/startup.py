@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Opening:
+class Startup:
     """`recent` has the rows of the newest game and the one that it followed, the last written `at`.
 
     `mended` are garbled entries as the last good copy has them. With `ids_after`, the file cannot be read
@@ -51,11 +51,11 @@ def lost(takeover: Takeover) -> str:
     return f"The record of games has been deleted or lost. {_SINCE[takeover]}."
 
 
-def open_journal(path: Path, rebuild: Rebuild | None) -> Opening:
+def open_journal(path: Path, rebuild: Rebuild | None) -> Startup:
     """Raises `NewerFormatError`, and nothing else."""
     if missing := database.is_missing(path):
         if not database.was_begun(Home(path.parent)):
-            return Opening()
+            return Startup()
     else:
         try:
             return _read(path, rebuild)
@@ -70,11 +70,11 @@ def open_journal(path: Path, rebuild: Rebuild | None) -> Opening:
         return replace(_read(last_good(path), rebuild), takeover="copy", notice=say("copy"), mended={})
     except (BadInputError, sqlite3.Error) as error:
         if database.is_damage(error) or database.is_missing(last_good(path)):
-            return Opening(takeover="afresh", notice=say("afresh"))
+            return Startup(takeover="afresh", notice=say("afresh"))
         return replace(_out_of_reach(last_good(path)), takeover="copy")
 
 
-def _read(path: Path, rebuild: Rebuild | None) -> Opening:
+def _read(path: Path, rebuild: Rebuild | None) -> Startup:
     with closing(database.connect(path)) as db:
         (newest,) = db.execute("SELECT coalesce(max(game), 0) FROM entries").fetchone()
         games = _Games(db, last_good(path), rebuild)
@@ -82,7 +82,7 @@ def _read(path: Path, rebuild: Rebuild | None) -> Opening:
         if rows and isinstance(began := rows[0].entry, Began) and began.previous:
             rows = sorted(rows + games.rows(began.previous), key=lambda row: row.id)
         last_id, at = db.execute("SELECT id, at FROM entries ORDER BY id DESC").fetchone() or (0, 0.0)
-        return Opening(rows, all_names(db), last_id, at, True, " ".join(games.notices), mended=games.mended)
+        return Startup(rows, all_names(db), last_id, at, True, " ".join(games.notices), mended=games.mended)
 
 
 class _Games:
@@ -119,12 +119,12 @@ class _Games:
         return {}
 
 
-def _out_of_reach(path: Path) -> Opening:
+def _out_of_reach(path: Path) -> Startup:
     """Play goes on in memory, under ids that the file is too small to have used.
 
     They leave a gap, which the marker remembers for the next time.
     """
-    marker, gap, size, known = Home(path.parent).journal_marker, 0, 0, Opening()
+    marker, gap, size, known = Home(path.parent).journal_marker, 0, 0, Startup()
     with suppress(OSError, ValueError):
         gap = int(marker.read_bytes())
     with suppress(BadInputError, sqlite3.Error):
@@ -136,4 +136,4 @@ def _out_of_reach(path: Path) -> Opening:
     with suppress(OSError):
         write_durably(marker, b"%d\n" % after)
     notice = "The record of games cannot be read just now, and is left as it is. Check its permissions."
-    return Opening(regulars=known.regulars, last_id=after, exists=True, notice=notice, ids_after=after)
+    return Startup(regulars=known.regulars, last_id=after, exists=True, notice=notice, ids_after=after)

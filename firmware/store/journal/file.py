@@ -8,8 +8,8 @@ from pathlib import Path
 from firmware.files import keep_aside, keep_copy_aside
 from firmware.home import Home
 from firmware.store import audit, database
-from firmware.store.last_good import LastGoodCopy
-from firmware.store.opening import Opening, damaged, lost
+from firmware.store.journal.last_good import LastGoodCopy
+from firmware.store.journal.startup import Startup, damaged, lost
 
 # Somebody else's write must not hold up a call: ours can wait for the next try.
 _WAIT_S = 0.25
@@ -52,7 +52,7 @@ class InMemory:
 
 
 class JournalFile(InMemory):
-    def __init__(self, path: Path, found: Opening) -> None:
+    def __init__(self, path: Path, found: Startup) -> None:
         super().__init__()
         self.notice = found.notice
         self._path, self._copy = path, LastGoodCopy(path)

@@ -14,7 +14,7 @@ V = TypeVar("V", bound=Verdict)
 SELECT = "SELECT game, ended_at, CAST(outcome AS BLOB) FROM results"
 
 
-class Finished:
+class ResultReader:
     """`garbled` says of each garbled game that was met whether it could be rebuilt."""
 
     def __init__(self, db: sqlite3.Connection, rebuild: Rebuild | None = None, notice: str = "") -> None:
