@@ -1,5 +1,6 @@
 """One daemon to a home. The lock is on the folder itself, so it works on a full or read-only card."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -31,8 +32,9 @@ def holding(home: Home) -> Iterator[None]:
                 f"dicecup is already running on {home.root}. Stop it first (sudo systemctl stop dicecup), "
                 "or give this one a folder of its own in DICECUP_HOME."
             )
+        # Emptied and not deleted, since it is also a sign that this home has had a journal.
         with suppress(OSError):
-            home.lock.unlink()
+            os.truncate(home.lock, 0)
         replacement.finish(home.root)
         clear_leftovers(home.root)
         for folder in (home.rigs, home.evidence, home.clips, home.voice):

@@ -13,8 +13,9 @@ from firmware.home import Home
 
 if TYPE_CHECKING:
     from firmware.store.history import History
-    from firmware.store.history.changes import Change, ChipLine
+    from firmware.store.history.changes import Change
     from firmware.store.history.games import Page
+    from firmware.store.history.ledger import ChipLine
 
 GameNumber = Annotated[int, typer.Argument(help="The number that `dicecup history` lists.")]
 Limit = Annotated[int, typer.Option(min=1, max=500, help="How many.")]
@@ -167,7 +168,7 @@ def forget(name: str) -> None:
 
 @app.command()
 def repair() -> None:
-    """Store each garbled result anew, worked out from the game's throws."""
+    """Store each garbled result anew, worked out from the game's throws, and add up the totals again."""
     with opened() as history:
         repaired = history.repair()
     for game, whole in repaired.items():
@@ -176,8 +177,7 @@ def repair() -> None:
             if whole
             else f"Game {game} cannot be rebuilt, and is kept as it is."
         )
-    if not repaired:
-        print("No result is garbled.")
+    print(f"{'' if repaired else 'No result is garbled. '}The standings and chips are added up again.")
     if not all(repaired.values()):
         raise typer.Exit(CHECK_FAILED)
 
@@ -212,7 +212,7 @@ def chip_line(line: "ChipLine") -> str:
 
 
 def _lines(page: "Page") -> list[str]:
-    lines = [(change.game, change_line(change)) for change in page.unfinished]
+    lines = [(change.follows, change_line(change)) for change in page.changes]
     for game in page.games:
         told = f"{game.words}  ({game.title}: {', '.join(game.players)})"
         lines.append((game.game, f"{game.game:>7}  {_clock(game.ended)}  {told}"))

@@ -1,7 +1,6 @@
 """`dicecup report`."""
 
 import sys
-from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,30 +14,32 @@ if TYPE_CHECKING:
 
 
 def report(
-    first: Annotated[
-        str, typer.Option("--from", metavar="DATE", help="The first evening, as 2026-12-25; or tonight.")
+    night: Annotated[
+        str, typer.Argument(metavar="[DATE]", help="One evening, as 2026-12-25; or tonight.")
     ] = "",
-    last: Annotated[str, typer.Option("--to", metavar="DATE", help="The last evening.")] = "",
+    first: Annotated[str, typer.Option("--from", metavar="DATE", help="The first of several.")] = "",
+    last: Annotated[str, typer.Option("--to", metavar="DATE", help="The last; by default tonight.")] = "",
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Games, who bought and what was changed: last night, or on any dates. A night ends at 6 a.m."""
-    from firmware.store.history.nights import parse_night
+    from firmware.store.history.nights import parse_nights
     from firmware.store.history.spreadsheet import of_report
 
     if as_csv and as_json:
         raise BadInputError("Give --csv or --json, not both.")
+    if night and (first or last):
+        raise BadInputError("Give one date, or --from and --to, not both.")
     with opened() as history:
-        nights: list[date | None] = [parse_night(text, history.tonight()) for text in (first, last)]
-        found = history.report(nights[0], nights[1])
+        found = history.report(*parse_nights(night or first, night or last, history.tonight()))
     if as_json:
         print_struct(found)
     elif as_csv:
         sys.stdout.buffer.write(of_report(found).encode())
     else:
         _print(found)
-        if not (first or last):
-            print("\nFor the night that is on now: dicecup report --from tonight")
+        if not (night or first or last):
+            print("\nFor the night that is on now: dicecup report tonight")
 
 
 def _print(found: "Report") -> None:

@@ -9,7 +9,7 @@ from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
 from firmware.errors import BadInputError
 from firmware.settings import read_settings
-from firmware.store.integrity import check_home
+from firmware.store.integrity import LOSS_TOLD_DAYS, check_home, was_lost_lately
 
 INSTALL = "Run `sudo systemd/install.sh` again."
 MODULES = ("numpy", "cv2", "av", "aiohttp", "msgspec", "gpiozero")
@@ -137,4 +137,7 @@ def journal(context: Context) -> Verdict:
     if aside := sorted(path.parent.glob(f"{path.name}.damaged-*")):
         cure = "The card may be failing: back up and replace it. Deleting that file clears this."
         return warn(f"It is sound, but {aside[0].name} was damaged and kept aside.", cure)
+    if was_lost_lately(context.home):
+        cure = "`dicecup history changes` says when. Restore a backup if it has the missing games."
+        return warn(f"It is sound, but games may have been lost in the last {LOSS_TOLD_DAYS} days.", cure)
     return ok(f"Sound, {path.stat().st_size / 1e6:.1f} MB.")

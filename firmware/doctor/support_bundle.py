@@ -78,7 +78,7 @@ def _names(context: Context) -> list[str]:
     names = [context.settings.bar.name]
     for path in (context.home.journal, last_good(context.home.journal)):
         with suppress(BadInputError, sqlite3.Error), closing(database.connect(path)) as db:
-            names += [regular.name for regular in regulars.recent(db, limit=-1)]
+            names += filter(None, regulars.all_names(db).values())
     return names
 
 

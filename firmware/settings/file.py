@@ -26,6 +26,10 @@ class UnreadableError(BadInputError):
     """The file may well be sound, so it is left as it is."""
 
 
+class _CutShortError(BadInputError):
+    pass
+
+
 def read_settings(home: Home) -> Settings:
     """Changes nothing on disk. With no file the defaults apply; a damaged one is a `BadInputError`."""
     data = _read(home.settings)
@@ -136,8 +140,9 @@ class SettingsFile:
                 # The file may hold a PIN. One that nobody knows stands in, and is never saved.
                 self.current = settings_from({PIN_HASH: hash_pin(f"{randbelow(10**8):08}")})
         except BadInputError as error:
+            cause = "It was cut short." if isinstance(error, _CutShortError) else error
             used = "the last good copy" if self._fall_back(good, data) else "the defaults"
-            self.notice = f"The settings file was damaged and is kept aside; using {used}. {error}"
+            self.notice = f"The settings file was damaged and is kept aside; using {used}. {cause}"
             self._to_keep, self.unsaved = (data or b"", "damaged"), True
         else:
             self._sound, self.notice, self.unsaved = data, "", bool(self._changes or implied)
@@ -177,9 +182,8 @@ def _implied(home: Home, data: bytes | None, good: bytes | None) -> Mapping[str,
         return {**(UNNAMED if first_release else {}), **pins_in(good)}
     named = named_values(data, home.settings)
     if good and _is_cut(data, good, home.settings):
-        raise BadInputError(
-            f"{home.settings}: It is cut short. Copy {last_good(home.settings).name} over it."
-        )
+        whole = last_good(home.settings).name
+        raise _CutShortError(f"{home.settings}: It is cut short. Starting dicecup puts {whole} in its place.")
     return {name: pin for name, pin in pins_in(good).items() if name not in named}
 
 

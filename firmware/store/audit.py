@@ -26,7 +26,9 @@ What = Literal[
     "returned",
     "rebuilt",
     "regular_renamed",
+    "regular_forgotten",
     "history_lost",
+    "last_good_copy",
 ]
 
 
@@ -39,11 +41,17 @@ def note(
     ended_at: object = None,
     subject: int | None = None,
 ) -> None:
-    """`subject` is the entry that an undo took back, or the regular who was renamed."""
+    """`subject` is the entry that an undo took back, or the regular who was renamed or forgotten."""
     db.execute(
         "INSERT INTO changes VALUES (NULL, ?, ?, ?, CAST(? AS TEXT), ?, ?)",
         (at, what, game, was, ended_at, subject),
     )
+
+
+def note_loss(db: sqlite3.Connection, at: float) -> None:
+    """In a journal that has just taken the place of a lost or damaged one."""
+    (last,) = db.execute("SELECT max(id) FROM entries").fetchone()
+    note(db, at, "last_good_copy" if last else "history_lost", ended_at=time_of(db, last))
 
 
 def set_ending(

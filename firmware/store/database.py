@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def is_missing(path: Path) -> bool:
 
 def was_begun(home: Home) -> bool:
     """Whether this home has had a journal. The first release left no marker, only what goes with play."""
-    signs = home.journal_marker, last_good(home.journal), *companions(home.journal)
+    signs = home.journal_marker, home.lock, last_good(home.journal), *companions(home.journal)
     return not all(map(is_missing, signs)) or any(home.evidence.glob("*.jpg"))
 
 
@@ -80,14 +81,15 @@ def open_to_write(path: Path | None, wait_s: float) -> sqlite3.Connection:
     if path is not None and not path.exists():
         with closing(open_to_write(None, wait_s)) as blank:
             copy(blank, path)
-    db = sqlite3.connect(path or ":memory:", timeout=wait_s, check_same_thread=False)
+    db = _connection(path or ":memory:", wait_s)
     try:
         # FULL, since under NORMAL a power cut can take back a commit. Deleted names are overwritten.
         db.executescript("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;")
         if path is None:
             db.executescript(schema.FORMAT_1)
         if _format_of(db) == 1:
-            db.executescript(f"BEGIN IMMEDIATE; {schema.TO_FORMAT_2.format(schema='main')} COMMIT;")
+            migration = schema.TO_FORMAT_2.format(schema="main") + schema.ADD_CHECKSUMS
+            db.executescript(f"BEGIN IMMEDIATE; {migration}; COMMIT;")
     except sqlite3.Error:
         db.close()
         raise
@@ -138,6 +140,14 @@ def is_damage(error: Exception) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
+def _connection(name: Path | str, wait_s: float, *, uri: bool = False) -> sqlite3.Connection:
+    db = sqlite3.connect(name, wait_s, uri=uri, check_same_thread=False)
+    # One garbled letter in a name must not make the whole journal unreadable.
+    db.text_factory = lambda stored: stored.decode(errors="replace")
+    db.create_function("crc32", 1, zlib.crc32, deterministic=True)
+    return db
+
+
 def _format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
@@ -157,7 +167,7 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
 
 
 def _checked(path: Path, how: str, locking: str = "NORMAL") -> sqlite3.Connection:
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?{how}", _WAIT_S, uri=True, check_same_thread=False)
+    db = _connection(f"{path.absolute().as_uri()}?{how}", _WAIT_S, uri=True)
     try:
         db.execute(f"PRAGMA locking_mode = {locking}")
         found = _format_of(db)

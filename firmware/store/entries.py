@@ -14,6 +14,7 @@ from firmware.table.results import Result, Unfinished
 Rebuild = Callable[[Sequence[Row]], Result | Unfinished | None]
 
 LAST_TIME = 2**36
+PAST_THE_LAST = 2**63 - 1
 
 read_entry = msgspec.json.Decoder(Entry).decode
 
@@ -35,6 +36,18 @@ def understood(game: int, bodies: Mapping[int, bytes]) -> list[Row]:
 def game_rows(db: sqlite3.Connection, game: int) -> list[Row]:
     """Those that can be understood."""
     return understood(game, bodies_of(db, game))
+
+
+def games_not_understood(db: sqlite3.Connection, first: int = 0, before: int = PAST_THE_LAST) -> list[int]:
+    """Those that have an entry which cannot be read."""
+    query = "SELECT game, CAST(body AS BLOB) FROM entries WHERE game >= ? AND game < ?"
+    games = set()
+    for game, body in db.execute(query, (first, before)):
+        try:
+            read_entry(body)
+        except GARBLED:
+            games.add(game)
+    return sorted(games)
 
 
 def can_be_replayed(rows: Sequence[Row], rebuild: Rebuild | None) -> bool:

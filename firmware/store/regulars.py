@@ -15,7 +15,8 @@ from rules.errors import MalformedError
 from rules.names import clean_name, name_key
 
 # Python folds only the names that are not ASCII, since SQLite is far quicker at the rest.
-MATCHES = "instr(iif(length(name) = length(CAST(name AS BLOB)), lower(name), folded(name)), :search)"
+_BYTES = "CAST(name AS BLOB)"
+MATCHES = f"instr(iif(length(name) = length({_BYTES}), lower(name), folded({_BYTES})), :search)"
 
 
 class Regular(Struct, frozen=True):
@@ -34,11 +35,11 @@ class Page(Struct, frozen=True):
 
 
 def all_names(db: sqlite3.Connection) -> dict[int, str | None]:
-    return dict(db.execute("SELECT id, name FROM players"))
+    return dict(db.execute("SELECT id, CAST(name AS TEXT) FROM players"))
 
 
 def some_names(db: sqlite3.Connection, players: Sequence[int]) -> Regulars:
-    query = "SELECT id, name FROM players WHERE id IN (SELECT value FROM json_each(?))"
+    query = "SELECT id, CAST(name AS TEXT) FROM players WHERE id IN (SELECT value FROM json_each(?))"
     return dict(db.execute(query, (json.dumps(players),)))
 
 
@@ -54,16 +55,13 @@ def named(players: Sequence[int], known: Regulars) -> list[str]:
     return [name or next(guests) for name in names]
 
 
-def recent(db: sqlite3.Connection, limit: int) -> list[Regular]:
-    return page(db, "", 0, limit).regulars
-
-
 def page(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Page:
     """Those whose name holds the `search`, whatever its case and accents. The most recently seen first."""
     matching = f"name IS NOT NULL AND {MATCHES}" if search else "name IS NOT NULL"
     given = {"search": searchable(db, search), "offset": offset, "limit": limit}
     rows = db.execute(
-        f"""SELECT id, name, coalesce(games, 0), chips FROM players LEFT JOIN tallies ON player = id
+        f"""SELECT id, CAST(name AS TEXT), coalesce(games, 0), chips
+        FROM players LEFT JOIN tallies ON player = id
         WHERE {matching} ORDER BY last_game DESC NULLS LAST, id DESC LIMIT :limit OFFSET :offset""",
         given,
     ).fetchall()
@@ -78,7 +76,7 @@ def page(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Page:
 def searchable(db: sqlite3.Connection, search: str) -> str:
     """Readies the connection for `MATCHES`, and gives the search as that wants it."""
     db.create_function("folded", 1, _folded, deterministic=True)
-    return _folded(" ".join(search.encode(errors="replace").decode().split()))
+    return _folded(" ".join(search.split()).encode(errors="replace"))
 
 
 def called(db: sqlite3.Connection, name: str) -> int | None:
@@ -121,10 +119,11 @@ def set_name(db: sqlite3.Connection, player: int, name: str | None, at: float) -
     if old and name is None:
         chips.close_account(db, player, at)
         db.execute("UPDATE changes SET was = NULL WHERE game = 0 AND subject = ?", (player,))
+        audit.note(db, at, "regular_forgotten", subject=player)
     elif old and old != name:
         audit.note(db, at, "regular_renamed", was=old, subject=player)
 
 
-def _folded(text: str | None) -> str:
-    letters = unicodedata.normalize("NFKD", text or "").casefold()
+def _folded(stored: bytes | None) -> str:
+    letters = unicodedata.normalize("NFKD", (stored or b"").decode(errors="replace")).casefold()
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -5,13 +5,23 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from firmware.errors import BadInputError
-from firmware.store.entries import LAST_TIME, Rebuild, is_time, rebuilt_result, time_of
-from firmware.store.results import GARBLED, Outcome, Verdict, outcome_of, read_moves, read_outcome
+from firmware.store.entries import LAST_TIME, Rebuild, games_not_understood, is_time, rebuilt_result, time_of
+from firmware.store.results import (
+    GARBLED,
+    MOVES,
+    OUTCOME,
+    RESULTS,
+    Outcome,
+    Verdict,
+    outcome_of,
+    read_moves,
+    read_outcome,
+)
 from firmware.table.results import Move
 
 V = TypeVar("V", bound=Verdict)
 
-SELECT = "SELECT game, ended_at, CAST(outcome AS BLOB) FROM results"
+SELECT = f"SELECT game, ended_at, {OUTCOME} FROM {RESULTS}"
 
 
 class ResultReader:
@@ -20,12 +30,17 @@ class ResultReader:
     def __init__(self, db: sqlite3.Connection, rebuild: Rebuild | None = None, notice: str = "") -> None:
         self.db = db
         self.garbled: dict[int, bool] = {}
-        self._rebuild, self._notice = rebuild, notice
+        self._rebuild, self._notices = rebuild, [notice] if notice else []
 
     @property
     def notices(self) -> list[str]:
         of_games = [notice_of(game, rebuilt=rebuilt) for game, rebuilt in sorted(self.garbled.items())]
-        return [self._notice, *of_games] if self._notice else of_games
+        return self._notices + of_games
+
+    def check_entries(self, first: int, before: int) -> None:
+        """Adds a notice for each of those games that has an entry which cannot be read."""
+        for game in games_not_understood(self.db, first, before):
+            self._notices.append(f"Part of the record of game {game} cannot be understood, and is kept.")
 
     def read(
         self, rows: Iterable[Any], decode: Callable[[bytes], V]
@@ -48,7 +63,7 @@ class ResultReader:
         return [outcome for _, ended_at, outcome in self.read(rows, decode) if start <= ended_at < end]
 
     def whole(self, game: int) -> tuple[float, Outcome, tuple[Move, ...]]:
-        query = "SELECT ended_at, CAST(outcome AS BLOB), CAST(moves AS BLOB) FROM results WHERE game = ?"
+        query = f"SELECT ended_at, {OUTCOME}, {MOVES} FROM {RESULTS} WHERE game = ?"
         if (row := self.db.execute(query, (game,)).fetchone()) is None:
             raise BadInputError(f"No finished game has the number {game}. Choose one from the history.")
         try:

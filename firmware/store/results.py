@@ -5,13 +5,15 @@ forgetting a regular changes one row.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import cast
 
 import msgspec
 from msgspec import Struct, structs
 
+from firmware.store.schema import ADD_CHECKSUMS
 from firmware.table.results import Move, MoveKind, Result
 from rules import actions
 from rules.dice import Faces
@@ -26,6 +28,13 @@ _LAST_ID = 2**63 - 1
 
 # What reading a stored value raises if it is garbled.
 GARBLED = (msgspec.DecodeError, RulesError, ValueError, TypeError, LookupError, AttributeError)
+
+# As SQL, to be selected from `RESULTS`. A part that fails its checksum comes out empty, and so is garbled.
+RESULTS = "results LEFT JOIN checksums USING (game)"
+OUTCOME, MOVES = (
+    f"iif(of_{part} != crc32(CAST({part} AS BLOB)), x'', CAST({part} AS BLOB))"
+    for part in ("outcome", "moves")
+)
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -100,6 +109,17 @@ def outcome_of(result: Result) -> Outcome:
     return msgspec.convert(result, Outcome, from_attributes=True)
 
 
+def totals(outcomes: Iterable[Outcome]) -> list[tuple[int, int, int, int]]:
+    """Id, games played, games lost and five aces thrown, for each player."""
+    games, losses, five_aces = Counter[int](), Counter[int](), Counter[int]()
+    for outcome in outcomes:
+        for player, lost, aces in outcome.scores():
+            games[player] += 1
+            losses[player] += lost
+            five_aces[player] += aces
+    return [(player, games[player], losses[player], five_aces[player]) for player in games]
+
+
 def read_moves(stored: bytes, outcome: Outcome) -> tuple[Move, ...]:
     if stored.startswith(b"[["):
         moves = tuple(_as_values(_read_lines(stored), tossing=outcome.first is None))
@@ -121,17 +141,20 @@ def record(db: sqlite3.Connection, game: int, ended_at: float, result: Result) -
     withdraw(db, game)
     stored = (msgspec.json.encode(part).decode() for part in (outcome, result.moves))
     db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (game, ended_at, *stored))
+    db.execute(f"{ADD_CHECKSUMS} WHERE game = ?", (game,))
     tally(db, game, outcome, +1)
 
 
 def withdraw(db: sqlite3.Connection, game: int) -> None:
     """Takes back the result, if there is one, of a game that an undo or a correction has reopened."""
-    deleted = db.execute("DELETE FROM results WHERE game = ? RETURNING CAST(outcome AS BLOB)", (game,))
-    for (stored,) in deleted.fetchall():
+    found = db.execute(f"SELECT {OUTCOME} FROM {RESULTS} WHERE game = ?", (game,)).fetchall()
+    for table in ("results", "checksums"):
+        db.execute(f"DELETE FROM {table} WHERE game = ?", (game,))
+    for (stored,) in found:
         try:
             tally(db, game, read_outcome(stored), -1)
         except GARBLED:
-            _tally_afresh(db)
+            tally_afresh(db)
 
 
 def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> None:
@@ -144,11 +167,16 @@ def tally(db: sqlite3.Connection, game: int, outcome: Outcome, sign: int) -> Non
     )
 
 
-def _tally_afresh(db: sqlite3.Connection) -> None:
+def tally_afresh(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM tallies")
-    for game, stored in db.execute("SELECT game, CAST(outcome AS BLOB) FROM results"):
+    for game, outcome in sound_outcomes(db):
+        tally(db, game, outcome, +1)
+
+
+def sound_outcomes(db: sqlite3.Connection) -> Iterator[tuple[int, Outcome]]:
+    for game, stored in db.execute(f"SELECT game, {OUTCOME} FROM {RESULTS}"):
         with suppress(*GARBLED):
-            tally(db, game, read_outcome(stored), +1)
+            yield game, read_outcome(stored)
 
 
 def _as_values(lines: Sequence[_Line], *, tossing: bool) -> Iterator[Move]:

@@ -48,7 +48,17 @@ CREATE TABLE IF NOT EXISTS {schema}.chips (
 );
 CREATE INDEX IF NOT EXISTS {schema}.chips_by_player ON chips (player);
 CREATE INDEX IF NOT EXISTS {schema}.chips_by_time ON chips (at);
+CREATE TABLE IF NOT EXISTS {schema}.checksums (
+    game INTEGER PRIMARY KEY,
+    of_outcome INTEGER NOT NULL,
+    of_moves INTEGER NOT NULL
+);
 INSERT INTO chips (player, change, balance, why)
     SELECT id, chips, chips, 'Carried over' FROM players WHERE chips AND NOT EXISTS (SELECT 1 FROM chips);
 PRAGMA {schema}.user_version = 2;
+"""
+
+ADD_CHECKSUMS = """
+INSERT OR IGNORE INTO checksums
+    SELECT game, crc32(CAST(outcome AS BLOB)), crc32(CAST(moves AS BLOB)) FROM results
 """

@@ -13,7 +13,7 @@ from firmware.errors import BadInputError
 from firmware.files import write_durably
 from firmware.games import GAMES
 from firmware.store.history import History
-from firmware.store.history.nights import parse_night
+from firmware.store.history.nights import parse_nights
 from firmware.store.history.report import Report
 from firmware.store.history.spreadsheet import of_report
 from firmware.table.commands import RenameRegular
@@ -178,8 +178,7 @@ def _query(request: web.Request) -> _Query:
 
 
 def _report_of(history: History, query: _Query) -> Report:
-    tonight = history.tonight()
-    return history.report(parse_night(query.first, tonight), parse_night(query.last, tonight))
+    return history.report(*parse_nights(query.first, query.last, history.tonight()))
 
 
 async def _from_history(request: web.Request, ask: Callable[[History], object]) -> web.Response:

@@ -19,7 +19,7 @@ import msgspec
 from firmware.engine import Engine
 from firmware.home import Home
 from firmware.settings import Settings
-from firmware.store import database
+from firmware.store import database, schema
 from firmware.store.history import History
 from firmware.store.results import read_outcome, tally
 from firmware.table.commands import Start, TapIn
@@ -58,6 +58,7 @@ def multiply(home: Home, copies: int, regulars: int) -> None:
                 row = game + shift, ended_at - earlier, msgspec.json.encode(outcome).decode(), moves
                 db.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
                 tally(db, game + shift, outcome, +1)
+        db.execute(schema.ADD_CHECKSUMS)
         db.execute("UPDATE results SET ended_at = ended_at - 86400 WHERE game <= ?", (span,))
 
 
@@ -85,7 +86,7 @@ def timings(home: Home) -> dict[str, float]:
         "deep_page_ms": median_ms(lambda: history.games(before=newest // 2)),
         "game_ms": median_ms(lambda: history.game(newest)),
         "standings_ms": median_ms(lambda: (history.night(), history.all_time())),
-        "regulars_ms": median_ms(history.regulars),
+        "regulars_ms": median_ms(history.regulars_page),
     }
 
 

@@ -11,9 +11,10 @@ from firmware.files import NewerFormatError, last_good
 from firmware.home import Home
 from firmware.settings import Settings
 from firmware.store import chips, database, integrity, regulars
-from firmware.store.entries import Rebuild
-from firmware.store.history import changes, report, spreadsheet, standings
-from firmware.store.history.games import PAST_THE_LAST, Game, GameReader, Page
+from firmware.store.entries import PAST_THE_LAST, Rebuild
+from firmware.store.history import changes, ledger, report, spreadsheet, standings
+from firmware.store.history.games import Game, GameReader, Page
+from firmware.store.history.ledger import ChipLine
 from firmware.store.history.nights import night_of
 from firmware.store.result_reader import ResultReader
 from firmware.table.interface import Games
@@ -62,11 +63,9 @@ class History:
     def tonight(self, now: float | None = None) -> date:
         return night_of(time.time() if now is None else now, self._bar.zone)
 
-    def report(
-        self, first: date | None = None, last: date | None = None, now: float | None = None
-    ) -> report.Report:
+    def report(self, first: date | None = None, last: date | None = None) -> report.Report:
         """Of the nights from `first` to `last`. One date alone is that night, and none is last night."""
-        first = first or last or self.tonight(now) - timedelta(1)
+        first = first or last or self.tonight() - timedelta(1)
         last = last or first
         if last < first:
             raise BadInputError(f"The last night, {last}, is before the first, {first}. Swap them.")
@@ -87,21 +86,15 @@ class History:
         with self._journal() as reader:
             return regulars.page(reader.db, search, max(offset, 0), _page_size(limit))
 
-    def ledger(
-        self, player: int | None = None, before: int | None = None, limit: int = 50
-    ) -> list[changes.ChipLine]:
+    def ledger(self, player: int | None = None, before: int | None = None, limit: int = 50) -> list[ChipLine]:
         """Newest first, of the lines `before` that one."""
         before = PAST_THE_LAST if before is None else before
         with self._journal() as reader:
-            return changes.chips_of(reader.db, player, before, _page_size(limit), self._bar.zone)
+            return ledger.of_player(reader.db, player, before, _page_size(limit), self._bar.zone)
 
     def latest_changes(self, limit: int = 50) -> list[changes.Change]:
         with self._journal() as reader:
             return changes.latest(reader.db, _page_size(limit), self._bar.zone)
-
-    def regulars(self, limit: int = 100) -> list[regulars.Regular]:
-        """The most recently seen first."""
-        return self.regulars_page(limit).regulars
 
     def regular_called(self, name: str) -> int:
         with self._journal() as reader:

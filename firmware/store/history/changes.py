@@ -1,4 +1,4 @@
-"""The audit trail and the chip ledger, read back with today's names."""
+"""The audit trail, read back with today's names."""
 
 import sqlite3
 from datetime import tzinfo
@@ -7,35 +7,40 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from firmware.store.entries import is_time
 from firmware.store.history import words
-from firmware.store.history.nights import local_time
+from firmware.store.history.nights import stored_time
 from firmware.store.regulars import names_of
 from firmware.store.results import GARBLED, read_verdict
 from firmware.table.results import Unfinished
 from rules.words import listed
 
-_DEEDS = {
-    "abandoned": "Abandoned",
-    "replaced": "Replaced by a new game",
-    "resumed": "Taken up again",
-    "undone": "Undone after it had ended",
-    "corrected": "Corrected after it had ended",
-    "renamed": "A player was renamed after it had ended",
-    "rebuilt": "Its garbled result was worked out again",
-    "regular_renamed": "A regular was renamed",
-    "history_lost": "The record of earlier games was lost",
+_WORDS = {
+    "abandoned": "Abandoned.",
+    "replaced": "Replaced by a new game.",
+    "resumed": "Taken up again.",
+    "undone": "Undone after it had ended.",
+    "corrected": "Corrected after it had ended.",
+    "renamed": "A player was renamed after it had ended.",
+    "rebuilt": "Its garbled result was worked out again.",
+    "regular_renamed": "A regular was renamed.",
+    "regular_forgotten": "A regular's name was erased. Their games show a guest.",
+    "history_lost": "The record of earlier games was lost.",
+    "last_good_copy": "The record was lost or damaged, and its last good copy took over.",
 }
-_SELECT = "SELECT at, what, game, CAST(was AS BLOB), ended_at, subject FROM changes WHERE what != 'returned'"
+_LAST_ENDED = "SELECT game FROM results WHERE ended_at <= at ORDER BY ended_at DESC, game DESC"
+_SELECT = f"""SELECT game, iif(game, game, coalesce(({_LAST_ENDED}), 0)) AS follows,
+    at, what, CAST(was AS BLOB), ended_at, subject FROM changes WHERE what != 'returned'"""
 
 
 class Change(Struct, frozen=True):
-    """`what` was done `at` that time, and `words` says so. `game` is 0 for what concerns no one game.
+    """`what` was done `at` that time, and `words` says so.
 
+    `game` is 0 for what concerns no one game. The history lists it after the game that it `follows`.
     `before` tells how the game stood until then, with these `players` and this `loser`, having `ended` then.
     """
 
     game: int
+    follows: int
     at: str | None
     what: str
     words: str
@@ -45,88 +50,58 @@ class Change(Struct, frozen=True):
     ended: str | None = None
 
 
-class ChipLine(Struct, frozen=True):
-    """`change` is above 0 for chips given. A balance that was carried over has no time."""
-
-    line: int
-    at: str | None
-    player: int
-    name: str
-    change: int
-    balance: int
-    why: str
-
-
 def of_games(db: sqlite3.Connection, first: int, before: int, zone: tzinfo | None) -> list[Change]:
-    query = f"{_SELECT} AND what != 'regular_renamed' AND game >= ? AND game < ? ORDER BY game, id"
-    return [_change(db, zone, *row) for row in db.execute(query, (first, before)).fetchall()]
+    """Those that follow one of these games."""
+    where = "(game = 0 OR game >= ?1 AND game < ?2) AND follows >= ?1 AND follows < ?2 ORDER BY follows, id"
+    return _changes(db, f"AND {where}", (first, before), zone)
 
 
 def latest(db: sqlite3.Connection, limit: int, zone: tzinfo | None) -> list[Change]:
-    rows = db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
-    return [_change(db, zone, *row) for row in rows]
+    return _changes(db, "ORDER BY id DESC LIMIT ?", (limit,), zone)
 
 
 def between(db: sqlite3.Connection, start: float, end: float, zone: tzinfo | None) -> list[Change]:
     """Those made in that time, and those made later to a game that had ended in it."""
-    query = f"{_SELECT} AND (at >= ?1 AND at < ?2 OR ended_at >= ?1 AND ended_at < ?2) ORDER BY +id"
-    return [_change(db, zone, *row) for row in db.execute(query, (start, end)).fetchall()]
+    where = "(at >= ?1 AND at < ?2 OR ended_at >= ?1 AND ended_at < ?2) ORDER BY +id"
+    return _changes(db, f"AND {where}", (start, end), zone)
 
 
-def chips_between(db: sqlite3.Connection, start: float, end: float, zone: tzinfo | None) -> list[ChipLine]:
-    return _chip_lines(db, "at >= ? AND at < ? ORDER BY at, id", (start, end), zone)
+def _changes(
+    db: sqlite3.Connection, clause: str, given: tuple[float, ...], zone: tzinfo | None
+) -> list[Change]:
+    changes = []
+    for game, follows, at, what, was, ended_at, subject in db.execute(
+        f"{_SELECT} {clause}", given
+    ).fetchall():
+        ended = stored_time(ended_at, zone)
+        try:
+            before = _before(db, what, was, ended, subject)
+        except GARBLED:
+            before = "What it was before cannot be read.", [], None
+        changes.append(
+            Change(game, follows, stored_time(at, zone), what, _WORDS.get(what, "Changed."), *before, ended)
+        )
+    return changes
 
 
-def chips_of(
-    db: sqlite3.Connection, player: int | None, before: int, limit: int, zone: tzinfo | None
-) -> list[ChipLine]:
-    """Newest first. With no player, everybody's."""
-    whose = "?1 IS NULL" if player is None else "player = ?1"
-    return _chip_lines(db, f"{whose} AND id < ?2 ORDER BY id DESC LIMIT ?3", (player, before, limit), zone)
-
-
-def _chip_lines(
-    db: sqlite3.Connection, where: str, given: tuple[object, ...], zone: tzinfo | None
-) -> list[ChipLine]:
-    rows = db.execute(
-        f"SELECT id, at, player, change, balance, why FROM chips WHERE {where}", given
-    ).fetchall()
-    players = sorted({row[2] for row in rows})
-    names = dict(zip(players, names_of(db, players), strict=True))
-    return [ChipLine(id, _when(at, zone), player, names[player], *rest) for id, at, player, *rest in rows]
-
-
-def _change(
-    db: sqlite3.Connection,
-    zone: tzinfo | None,
-    at: Any,
-    what: str,
-    game: int,
-    was: Any,
-    ended_at: Any,
-    subject: Any,
-) -> Change:
-    names: list[str] = []
-    before, loser = "", None
-    try:
-        if what in ("abandoned", "replaced", "resumed"):
+def _before(
+    db: sqlite3.Connection, what: str, was: Any, ended: str | None, subject: Any
+) -> tuple[str, list[str], str | None]:
+    """In words, with the players and the loser."""
+    match what:
+        case "abandoned" | "replaced" | "resumed":
             stopped = msgspec.json.decode(was, type=Unfinished)
             names = names_of(db, stopped.players)
-            throws = words.counted(stopped.throws, "throw")
-            before = f"Before: {listed(names)} had made {throws}. {stopped.standing.format(*names)}".strip()
-        elif what in ("undone", "corrected", "renamed"):
+            made = f"{listed(names)} had made {words.counted(stopped.throws, 'throw')}"
+            return f"Before: {made}. {stopped.standing.format(*names)}".strip(), names, None
+        case "undone" | "corrected" | "renamed":
             verdict = read_verdict(was)
             names = names_of(db, verdict.players)
-            before = f"Before: {listed(names)} played. {words.purchases(verdict, names)}"
-            loser = names[verdict.loser]
-        elif what == "regular_renamed":
+            told = f"Before: {listed(names)} played. {words.purchases(verdict, names)}"
+            return told, names, names[verdict.loser]
+        case "regular_renamed" if was:
             names = names_of(db, [subject])
-            before = f"{names[0]} was called {was.decode()}." if was else ""
-    except GARBLED:
-        before = "What it was before cannot be read."
-    deed = f"{_DEEDS.get(what, 'Changed')}."
-    return Change(game, _when(at, zone), what, deed, before, names, loser, _when(ended_at, zone))
-
-
-def _when(stored: Any, zone: tzinfo | None) -> str | None:
-    return local_time(stored, zone) if is_time(stored) else None
+            return f"Before: the name was {was.decode()}. Today it is {names[0]}.", names, None
+        case "last_good_copy" if ended:
+            return f"Play after {ended[11:16]} on {ended[:10]} may be missing.", [], None
+    return "", [], None

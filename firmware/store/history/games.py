@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from firmware.store.entries import PAST_THE_LAST
 from firmware.store.history import changes, words
 from firmware.store.history.changes import Change
 from firmware.store.history.nights import local_time
@@ -18,8 +19,6 @@ from rules.actions import InTurn
 from rules.dice import Faces
 from rules.house import House
 from rules.notation import write_action, write_name, write_names
-
-PAST_THE_LAST = 2**63 - 1
 
 StepKind = Literal["throw", "foul", "stand", "skip", "other"]
 _STEP_KINDS: Mapping[str, StepKind] = {
@@ -52,12 +51,13 @@ class Summary(Struct, frozen=True):
 class Page(Struct, frozen=True):
     """Newest first. Ask for the games `before` that id to get the next page; None on the last.
 
-    `unfinished` tells of the games among these that have no result. `notices` say what could not be read.
+    `changes` are those that belong to none of these games: to one with no result, or to the whole record.
+    `notices` say what could not be read.
     """
 
     games: list[Summary]
     before: int | None
-    unfinished: list[Change]
+    changes: list[Change]
     notices: list[str]
 
 
@@ -92,8 +92,9 @@ class GameReader:
         changed = changes.of_games(self._db, oldest or 0, before, self._zone)
         games = self._summaries(list(self._reader.read(rows[:limit], read_outcome)), changed)
         shown = {game.game for game in games}
-        unfinished = [change for change in reversed(changed) if change.game not in shown]
-        return Page(games, oldest, unfinished, self._reader.notices)
+        others = [change for change in reversed(changed) if change.game not in shown]
+        self._reader.check_entries(oldest or 0, before)
+        return Page(games, oldest, others, self._reader.notices)
 
     def game(self, game: int) -> Game:
         ended_at, outcome, moves = self._reader.whole(game)
@@ -101,6 +102,7 @@ class GameReader:
         (summary,) = self._summaries([(game, ended_at, outcome)], changed)
         # A farm has no step of its own: it shows as the kept dice of the throw that follows.
         steps = [_step(move, summary.players) for move in moves if move.kind != "farm"]
+        self._reader.check_entries(game, game + 1)
         return Game(summary, steps, self._reader.notices)
 
     def transcript(self, game: int) -> str:

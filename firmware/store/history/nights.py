@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from firmware.errors import BadInputError
+from firmware.store.entries import is_time
 
 NIGHT_ENDS = time(6)
 
@@ -12,6 +13,12 @@ def night_of(moment: float, zone: tzinfo | None) -> date:
     """Until 6 a.m. on the bar's clock it is still last night."""
     local = datetime.fromtimestamp(moment, zone)
     return local.date() - timedelta(days=local.time() < NIGHT_ENDS)
+
+
+def parse_nights(first: str, last: str, tonight: date) -> tuple[date | None, date | None]:
+    """A first night with no last one runs until tonight."""
+    begin, end = parse_night(first, tonight), parse_night(last, tonight)
+    return begin, end or (begin and max(begin, tonight))
 
 
 def parse_night(text: str, tonight: date) -> date | None:
@@ -31,6 +38,10 @@ def span_of(first: date, last: date, zone: tzinfo | None) -> tuple[float, float]
     """When the first night begins and the last one ends."""
     start, end = (datetime.combine(day, NIGHT_ENDS, zone) for day in (first, last + timedelta(1)))
     return start.timestamp(), end.timestamp()
+
+
+def stored_time(stored: object, zone: tzinfo | None) -> str | None:
+    return local_time(stored, zone) if is_time(stored) else None
 
 
 def local_time(moment: float, zone: tzinfo | None) -> str:

@@ -6,8 +6,9 @@ from datetime import date, tzinfo
 
 from msgspec import Struct
 
-from firmware.store.history import changes
-from firmware.store.history.changes import Change, ChipLine
+from firmware.store.history import changes, ledger
+from firmware.store.history.changes import Change
+from firmware.store.history.ledger import ChipLine
 from firmware.store.history.nights import span_of
 from firmware.store.history.words import counted
 from firmware.store.regulars import names_of
@@ -84,7 +85,7 @@ def report(
         played=played,
         players=sorted(buyers, key=lambda row: (-row.rounds - row.five_aces_rounds, -row.drinks, row.name)),
         changes=changes.between(db, start, end, zone),
-        chips=changes.chips_between(db, start, end, zone),
+        chips=ledger.between(db, start, end, zone),
         notices=reader.notices,
     )
 

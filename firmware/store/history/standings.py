@@ -1,7 +1,6 @@
 """Who has bought least: tonight, and ever."""
 
 import sqlite3
-from collections import Counter
 from datetime import date, tzinfo
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from msgspec import Struct
 from firmware.store.history.nights import span_of
 from firmware.store.regulars import MATCHES, names_of, searchable
 from firmware.store.result_reader import ResultReader
-from firmware.store.results import read_outcome
+from firmware.store.results import read_outcome, totals
 from firmware.table.players import HOUSE
 
 
@@ -38,25 +37,18 @@ class Standings(Struct, frozen=True):
 
 def for_night(reader: ResultReader, night: date, zone: tzinfo | None) -> Standings:
     outcomes = reader.between(*span_of(night, night, zone), read_outcome)
-    games, losses, five_aces = Counter[int](), Counter[int](), Counter[int]()
-    for outcome in outcomes:
-        for player, lost, aces in outcome.scores():
-            games[player] += 1
-            losses[player] += lost
-            five_aces[player] += aces
-    rows = _ranked(
-        reader.db, [(player, games[player], losses[player], five_aces[player]) for player in games]
-    )
+    rows = _ranked(reader.db, totals(outcomes))
     return Standings(night.isoformat(), len(outcomes), rows, len(rows), notices=reader.notices)
 
 
 def for_regulars(db: sqlite3.Connection, search: str, offset: int, limit: int) -> Standings:
     """Paged by games played, most first. The unnamed are left out, since they differ from night to night."""
     who = f"name IS NOT NULL AND {MATCHES}" if search else f"name IS NOT NULL OR player = {HOUSE}"
-    matching = f"FROM tallies LEFT JOIN players ON id = player WHERE games > 0 AND ({who})"
+    # Adding 0 makes a number of a garbled total.
+    matching = f"FROM tallies LEFT JOIN players ON id = player WHERE games + 0 > 0 AND ({who})"
     given = {"search": searchable(db, search), "offset": offset, "limit": limit}
-    totals = db.execute(
-        f"""SELECT player, games, lost, five_aces {matching}
+    page = db.execute(
+        f"""SELECT player, games + 0, lost + 0, five_aces + 0 {matching}
         ORDER BY games DESC, player LIMIT :limit OFFSET :offset""",
         given,
     ).fetchall()
@@ -64,15 +56,15 @@ def for_regulars(db: sqlite3.Connection, search: str, offset: int, limit: int) -
     # Every game has one loser, and counting the results would take longer as they pile up.
     (games,) = db.execute("SELECT coalesce(sum(lost), 0) FROM tallies").fetchone()
     return Standings(
-        "", games, _ranked(db, totals), players, offset + limit if offset + limit < players else None
+        "", games, _ranked(db, page), players, offset + limit if offset + limit < players else None
     )
 
 
-def _ranked(db: sqlite3.Connection, totals: list[tuple[int, int, int, int]]) -> list[Standing]:
+def _ranked(db: sqlite3.Connection, records: list[tuple[int, int, int, int]]) -> list[Standing]:
     chips = dict(db.execute("SELECT id, chips FROM players WHERE chips").fetchall())
-    names = names_of(db, [player for player, *_ in totals])
+    names = names_of(db, [player for player, *_ in records])
     rows = [
         Standing(player, name, games, lost, five_aces, chips.get(player, 0))
-        for name, (player, games, lost, five_aces) in zip(names, totals, strict=True)
+        for name, (player, games, lost, five_aces) in zip(names, records, strict=True)
     ]
     return sorted(rows, key=lambda row: (row.lost / row.games, -row.games, row.name))

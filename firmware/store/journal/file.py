@@ -58,7 +58,7 @@ class JournalFile(InMemory):
         self._path, self._copy = path, LastGoodCopy(path)
         self._existed, self._takeover, self._mended = found.exists, found.takeover, found.mended
         self._recovering = found.takeover is not None
-        self._copy_aside, self._history_lost = bool(found.mended), False
+        self._copy_aside, self._loss_to_note = bool(found.mended), False
         self._inodes: list[int | None] = []
 
     def connect(self) -> sqlite3.Connection:
@@ -69,8 +69,9 @@ class JournalFile(InMemory):
             self.notice = lost(self._takeover)
         if self._takeover:
             self._disconnect()
-            self._history_lost = not self._copy.take_over(sound=self._takeover == "copy")
-            self._takeover, self._existed, self.went_back = None, False, True
+            self._copy.take_over(sound=self._takeover == "copy")
+            self._takeover, self._existed = None, False
+            self.went_back = self._loss_to_note = True
         return self.db or self._open()
 
     def needs_attention(self) -> bool:
@@ -97,7 +98,7 @@ class JournalFile(InMemory):
         self._copy.tend(t_s)
 
     def close(self) -> None:
-        self._copy.stop()
+        self._copy.finish()
         super().close()
 
     def _open(self) -> sqlite3.Connection:
@@ -113,9 +114,9 @@ class JournalFile(InMemory):
             Home(self._path.parent).journal_marker.touch()
         with self.db as db:
             db.executemany("UPDATE entries SET body = CAST(?2 AS TEXT) WHERE id = ?1", self._mended.items())
-            if self._history_lost:
-                audit.note(db, time.time(), "history_lost")
-        self._mended, self._history_lost = {}, False
+            if self._loss_to_note:
+                audit.note_loss(db, time.time())
+        self._mended, self._loss_to_note = {}, False
         return self.db
 
     def _write_out_again(self, db: sqlite3.Connection) -> None:

@@ -13,6 +13,7 @@ from firmware.store.database import companions, connect, copy, is_damage
 # A minute between copies for each megabyte, to spare the card, but always one within a night.
 _LEAST_WAIT_S, _MOST_WAIT_S = 60.0, 4 * 3600.0
 _WAIT_S_PER_BYTE = 60 / 1e6
+_AT_A_STOP_S = 2.0
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +33,15 @@ class LastGoodCopy:
     def tend(self, t_s: float) -> None:
         if self._due_s is None:
             self._due_s = t_s + self._wait_s()
-        if self.stale and t_s >= self._due_s and not (self._thread and self._thread.is_alive()):
-            self.stale, self._due_s = False, t_s + max(_LEAST_WAIT_S, self._wait_s())
-            self._thread = threading.Thread(target=self._copy, name="last good copy", daemon=True)
-            self._thread.start()
+        if t_s >= self._due_s and self._begin_if_stale():
+            self._due_s = t_s + max(_LEAST_WAIT_S, self._wait_s())
+
+    def finish(self) -> None:
+        """Brings the copy up to date as the daemon stops, if that can be done quickly."""
+        self._begin_if_stale()
+        if self._thread:
+            self._thread.join(_AT_A_STOP_S)
+        self.stop()
 
     def stop(self) -> None:
         """Breaks off a copy that is under way. The one before it stays."""
@@ -44,8 +50,8 @@ class LastGoodCopy:
             self._thread.join()
         self._stopping.clear()
 
-    def take_over(self, *, sound: bool) -> bool:
-        """Keeps the journal aside and puts the copy in its place. False if the copy had to go aside too."""
+    def take_over(self, *, sound: bool) -> None:
+        """Keeps the journal aside and puts the copy in its place. A damaged copy goes aside too."""
         self.stop()
         self.found_damage = False
         _keep_aside(self._journal)
@@ -53,12 +59,19 @@ class LastGoodCopy:
             try:
                 with closing(connect(self.path)) as db:
                     copy(db, self._journal)
-                return True
+                return
             except (BadInputError, sqlite3.Error) as error:
                 if not is_damage(error):
                     raise
         _keep_aside(self.path)
-        return False
+
+    def _begin_if_stale(self) -> bool:
+        if not self.stale or (self._thread and self._thread.is_alive()):
+            return False
+        self.stale = False
+        self._thread = threading.Thread(target=self._copy, name="last good copy", daemon=True)
+        self._thread.start()
+        return True
 
     def _wait_s(self) -> float:
         try:

@@ -18,7 +18,10 @@ from firmware.table.entries import Began, Row
 # What takes the place of a journal that is damaged or gone.
 Takeover = Literal["copy", "afresh"]
 
-_SINCE = {"copy": "Play goes on from the last good copy", "afresh": "History starts afresh"}
+_SINCE = {
+    "copy": "Play goes on from the last good copy, which may lack the latest games",
+    "afresh": "History starts afresh",
+}
 _LEAST_BYTES_AN_ENTRY = 16
 
 log = logging.getLogger(__name__)

@@ -4,12 +4,14 @@ import { api, button, h, openScreen, toast } from "./kit.js";
 import { changeCard, exporter, notices } from "./record-parts.js";
 import { barTime, listed } from "./words.js";
 
+const place = ({ follows, game }) => follows ?? game;
+
 export async function open(screen) {
   const list = h("div", { class: "list" });
   const problems = new Set();
   async function showMore(before) {
     const page = await api(before ? `/api/games?before=${before}` : "/api/games");
-    const all = [...page.games, ...page.unfinished].sort((one, other) => other.game - one.game);
+    const all = [...page.changes, ...page.games].sort((one, other) => place(other) - place(one));
     list.append(...all.map((each) => (each.what ? changeCard(each) : summary(each))));
     for (const notice of page.notices) problems.add(notice);
     screen.show(

@@ -25,13 +25,13 @@ export async function open(screen) {
     const { first, last } = report;
     const shown = { from: first, to: last };
     lastNight ??= first;
-    const night = (label, from, by) => button(label, () => draw({ from: moved(from, "Date", by) }), { repeats: true });
+    const night = (label, day, disabled) => button(label, () => draw({ from: day, to: day }), { repeats: true, disabled });
     screen.title(report.title);
     screen.show(body(report));
     screen.body.scrollTo(0, 0);
     screen.actions(
-      night("Earlier", first, -1),
-      night("Later", last, 1),
+      night("Earlier", moved(first, "Date", -1)),
+      night("Later", moved(last, "Date", 1), last > lastNight),
       button("Other dates", () => pickDates(shown)),
       exporter("CSV", `/api/report.csv?${new URLSearchParams(shown)}`, `dicecup-report-${first}.csv`, {
         report: shown,

@@ -161,14 +161,14 @@ def test_the_report_the_trail_and_a_garbled_game(dicecup, home):
     with closing(sqlite3.connect(home.journal)) as db, db:
         db.execute("UPDATE results SET outcome = 'junk'")
     assert "No game was finished" in dicecup("report")
-    assert "The House played 1 game" in dicecup("report", "--from", "tonight")
+    assert "The House played 1 game" in dicecup("report", "tonight")
     assert json.loads(dicecup("report", "--to", "tonight", "--json"))["house"]["rounds"] == 1
     assert '"undone"' in dicecup("history", "report", "--from", "tonight", "--csv")
     assert "year, month and day" in dicecup("report", "--from", "1/2/26", status=2)
     assert "Undone after it had ended. Before: Zoë, Jr. and House played" in dicecup("history")
     assert json.loads(dicecup("history", "changes", "--json"))["loser"] == "House"
     assert dicecup("history", "regulars", "zoe").splitlines()[1].endswith("Zoë, Jr.")
-    assert dicecup("history", "repair") == f"Game {first} is whole again.\n"
+    assert dicecup("history", "repair").startswith(f"Game {first} is whole again.\n")
 
 
 def test_a_factory_reset_asks_for_the_pin_and_offers_a_backup(dicecup, home, tmp_path, monkeypatch):

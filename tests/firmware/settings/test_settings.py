@@ -1,9 +1,5 @@
-import os
-import random
-import signal
-import subprocess
-import sys
 from contextlib import contextmanager
+from itertools import count, groupby
 from pathlib import Path
 
 import pytest
@@ -18,6 +14,7 @@ from firmware.settings.file import change_settings
 from firmware.settings.keys import all_keys
 from firmware.settings.text import parse_settings, write_settings
 from rules import House
+from tests.firmware.store.killing import killed_at
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 TYPED = """# The back room's table.
@@ -137,7 +134,7 @@ def test_any_value_is_refused_or_survives_the_file(key, value):
     except BadInputError as error:
         assert key in str(error)
     else:
-        assert parse_settings(write_settings(chosen), Path()) == chosen
+        assert parse_settings(write_settings(chosen, leave_out=all_keys().keys() - {key}), Path()) == chosen
 
 
 def test_saving_keeps_comments(home):
@@ -285,33 +282,14 @@ def test_a_damaged_file_is_not_overwritten_until_it_can_be_kept(home):
     assert read_settings(home) == good
 
 
-def save_until_killed(home, after_calls):
-    """Saves twice in a process that is killed at one of the calls that writing a file makes."""
-    script = f"""
-import os, signal, sys
-from firmware.home import Home
-from firmware.settings import SettingsFile
-
-def count(frame, event, arg, calls=iter(range({after_calls}))):
-    if frame.f_code.co_name == "writing_durably" and next(calls, None) is None:
-        os.kill(os.getpid(), signal.SIGKILL)
-
-file = SettingsFile(Home.find())
-sys.setprofile(count)
-while True:
-    print(file.update({{"sound.volume": file.current.sound.volume + 1}}).sound.volume, flush=True)
-"""
-    environment = {**os.environ, "DICECUP_HOME": str(home.root)}
-    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    assert done.returncode == -signal.SIGKILL, done.stderr
-    return [int(line) for line in done.stdout.split()]
-
-
-def test_killed_while_saving_the_file_is_the_old_one_or_the_new(home):
-    volume = SettingsFile(home).update({"sound.volume": 0}).sound.volume
-    for after_calls in random.Random(1).sample(range(40), 8):
-        shown = max([volume, *save_until_killed(home, after_calls)])
+def test_killed_at_each_step_of_saving_the_file_is_the_old_one_or_the_new(home):
+    SettingsFile(home).update({"sound.volume": 1})
+    volumes = []
+    for step in count():
+        killed = killed_at(step, lambda: change_settings(home, {"sound.volume": 2}), also={"open"})
         file = SettingsFile(home)
-        volume = file.current.sound.volume
-        assert (volume in (shown, shown + 1), file.notice) == (True, "")
-    assert volume > 0
+        volumes.append(file.current.sound.volume)
+        assert file.notice == ""
+        if not killed:
+            break
+    assert [volume for volume, _ in groupby(volumes)] == [1, 2] and len(volumes) > 5

@@ -12,7 +12,7 @@ from firmware.games import GAMES
 from firmware.home import Home
 from firmware.settings.keys import settings_from
 from firmware.store.history import History
-from firmware.store.history.nights import parse_night
+from firmware.store.history.nights import parse_night, parse_nights
 from firmware.store.history.report import Bought
 from firmware.store.history.spreadsheet import of_report
 from firmware.table import commands as c
@@ -54,7 +54,7 @@ def test_a_game_that_is_dropped_after_its_first_throw_shows_with_how_it_stood(ba
     bar.do(c.Start(("Ann", "Bo"), first=1), way)
     assert bar.trail() == []
     bar.do(c.Start(("Ann", "Bo"), first=1), "11666", c.Stand(), "12345", way)
-    (change,) = bar.history.games().unfinished
+    (change,) = bar.history.games().changes
     assert (change.what, change.at, change.players) == (what, "2026-12-25T21:00:00-06:00", ["Ann", "Bo"])
     assert "Bo had a horse" in change.before
     assert bar.history.report(FRIDAY).changes == [change]
@@ -109,9 +109,23 @@ def test_undo_then_redo_changes_nothing(bar, last, depth):
 def test_a_regulars_old_name_is_in_the_trail_until_they_are_forgotten(bar):
     bar.do(c.Start(("Rumpelstiltskin", "Bo"), first=1), c.RenameRegular(1, "Al"))
     bar.history.set_chips(1, 1, "Rumpelstiltskin's birthday")
-    assert bar.history.report(FRIDAY).changes[0].before == "Al was called Rumpelstiltskin."
+    assert (
+        bar.history.report(FRIDAY).changes[0].before
+        == "Before: the name was Rumpelstiltskin. Today it is Al."
+    )
     bar.do(c.RenameRegular(1, None))
+    assert [change.what for change in bar.history.games().changes] == ["regular_forgotten", "regular_renamed"]
     assert not any(b"Rumpel" in path.read_bytes() for path in bar.engine.home.root.glob("journal*"))
+
+
+def test_a_change_to_a_regular_is_on_the_page_of_the_game_that_it_followed(bar):
+    for old, new in (("Ann", "Annie"), ("Annie", "Anna"), ("Anna", "Hannah")):
+        bar.do(c.Start((old, "Bo"), first=1), c.Concede(1), c.RenameRegular(1, new))
+        bar.now += HOUR
+    middle = bar.history.games(bar.history.games(limit=1).before, limit=1)
+    assert [(change.follows, change.before) for change in middle.changes] == [
+        (middle.games[0].game, "Before: the name was Annie. Today it is Hannah.")
+    ]
 
 
 def test_each_chip_is_a_line_of_the_ledger(bar):
@@ -182,6 +196,7 @@ def test_every_game_has_its_words_its_transcript_and_its_rows(bar):
 def test_dates_as_people_type_them(bar):
     for text in ("2026-12-25", " 2026/12/25 ", "2026.12.25", "Last night", "yesterday"):
         assert parse_night(text, SATURDAY) == FRIDAY
+    assert parse_nights("2026-12-25", "", SATURDAY) == (FRIDAY, SATURDAY)
     for text in ("12/11/2026", "2026-02-30", "friday"):
         with pytest.raises(BadInputError, match="year, month and day"):
             parse_night(text, SATURDAY)

@@ -1,9 +1,7 @@
 import json
 import os
 import shutil
-import signal
 import sqlite3
-import sys
 import zipfile
 from contextlib import closing
 from itertools import count, groupby
@@ -18,6 +16,7 @@ from firmware.settings import SettingsFile, read_settings
 from firmware.store import database
 from firmware.store.backup import back_up, faults_of, restore, schedule_reset
 from firmware.store.history import History
+from tests.firmware.store.killing import killed_at
 from tests.firmware.store.played import lost_by, store
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -178,30 +177,6 @@ def test_a_backup_carries_all_of_a_calibration_and_a_pin_that_the_file_has_lost(
     restore(new, tmp_path / "b.zip")
     assert read_settings(new).owner.accepts("2580")
     assert [path.name for path in new.rigs.glob("0001/[.l]*")] == ["learned.json"]
-
-
-CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.rmdir"}
-
-
-def killed_at(step, work):
-    """Does the work in a child that is killed once it has made so many changes to folders."""
-
-    steps = iter(range(step))
-
-    def watch(event, _arguments):
-        if event in CHANGES and next(steps, None) is None:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    if not (child := os.fork()):
-        try:
-            sys.addaudithook(watch)
-            work()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert status in (0, -signal.SIGKILL)
-    return status != 0
 
 
 @pytest.mark.parametrize("what", ["restore", "reset"])

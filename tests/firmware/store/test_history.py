@@ -48,7 +48,13 @@ def rows(history):
 
 
 def test_before_the_first_game_there_is_nothing_and_no_file_is_made(history, home):
-    assert history.games().games == history.night().rows == history.regulars() == rows(history) == []
+    assert (
+        history.games().games
+        == history.night().rows
+        == history.regulars_page().regulars
+        == rows(history)
+        == []
+    )
     assert not home.journal.exists()
 
 
@@ -126,7 +132,7 @@ def test_the_unnamed_stand_for_the_night_only_and_leavers_not_at_all(history, ho
     assert table(history.night(EVENING)) == [*regulars, ("Player 1", 1, 1)]
     assert (table(history.all_time()), history.all_time().games) == (regulars, 2)
     assert history.all_time().rows[0].five_aces == history.night(EVENING).rows[0].five_aces == 1
-    assert [regular.name for regular in history.regulars()] == ["Bo", "Cy", "Ann", "Di"]
+    assert [regular.name for regular in history.regulars_page().regulars] == ["Bo", "Cy", "Ann", "Di"]
 
 
 def test_a_reopened_game_leaves_the_standings_and_is_never_counted_twice(history, home):
@@ -182,7 +188,7 @@ def test_a_forgotten_name_is_gone_from_the_card_and_the_games_stay(history, home
         assert not any(b"Rumpel" in path.read_bytes() for path in home.root.iterdir())
     assert score(history.transcript(number)).seats == ("Guest 2", "Guest 1", "Guest 3")
     assert (
-        [row.name for row in history.regulars()]
+        [row.name for row in history.regulars_page().regulars]
         == [row.name for row in history.all_time().rows]
         == ["Guest 1"]
     )
@@ -247,7 +253,13 @@ def test_a_page_takes_no_more_steps_after_many_more_games(history, home, monkeyp
 
         with monkeypatch.context() as patch:
             patch.setattr(database, "connect", counting)
-            history.games(), history.game(10), history.night(EVENING), history.all_time(), history.regulars()
+            (
+                history.games(),
+                history.game(10),
+                history.night(EVENING),
+                history.all_time(),
+                history.regulars_page().regulars,
+            )
         return len(counted)
 
     store(home, [lost_by("Ann", "Bo")] * 30)

@@ -18,7 +18,7 @@ from firmware.lock import holding
 from firmware.settings import Settings
 from firmware.store.backup import back_up
 from firmware.store.history import History
-from firmware.store.integrity import check_home
+from firmware.store.integrity import check_home, was_lost_lately
 from firmware.table.commands import Concede, Start, TapIn, Undo
 from tests.firmware.engine.faults import NOBODY, banners, full_disk, let_copy
 
@@ -118,12 +118,15 @@ def test_an_entry_that_is_not_understood_is_kept_and_the_rest_is_shown(home, bod
     assert losers(home) == ["Di", "Bo", "Ann"] and set_aside(home) == []
     assert sql(home, "SELECT body FROM entries WHERE id = ?", entry) == [(body,)]
     assert check_home(home) == [f"An entry cannot be understood in game {game}."]
+    said = [f"Part of the record of game {game} cannot be understood, and is kept."]
+    assert history_of(home).games().notices == history_of(home).game(game).notices == said
 
 
 def test_a_finished_game_whose_last_entry_is_not_understood_keeps_its_result(home):
     with Engine(home) as engine:
         lose(engine, "Ann")
     sql(home, "UPDATE entries SET body = replace(body, 'concede', 'jukebox')")
+    last_good(home.journal).unlink()
     with Engine(home) as engine:
         assert "cannot be reopened" in notice(engine)
         lose(engine, "Bo")
@@ -134,7 +137,9 @@ def test_a_garbled_entry_is_mended_from_the_copy_and_later_play_stays(home):
     with Engine(home) as engine:
         lose(engine, "Ann")
         let_copy(engine, 100)
+        older = last_good(home.journal).read_bytes()
         lose(engine, "Bo")
+    last_good(home.journal).write_bytes(older)
     sql(home, "UPDATE entries SET body = 'x' WHERE id = 2")
     with Engine(home) as engine:
         assert "mended" in notice(engine)
@@ -159,6 +164,10 @@ GARBLES = [
     "moves = json_set(moves, '$[0].up', 9)",
     "moves = json_set(moves, '$[0].faces', json('[9]'))",
 ]
+PLAUSIBLE = [
+    "outcome = json_set(outcome, '$.players[0]', 1)",
+    "moves = json_set(moves, '$[0].faces[4]', 5)",
+]
 
 
 def everything(home, game):
@@ -168,10 +177,15 @@ def everything(home, game):
     return (*shown, history.night().rows, history.report(*EVER).players), history.notices
 
 
-@pytest.mark.parametrize("garble", GARBLES)
-def test_a_garbled_result_is_named_and_worked_out_again(home, garble):
+@pytest.mark.parametrize(
+    ("garble", "checksum"),
+    [*((garble, False) for garble in GARBLES), *((garble, True) for garble in PLAUSIBLE)],
+)
+def test_a_garbled_result_is_named_and_worked_out_again(home, garble, checksum):
     with Engine(home) as engine:
         _, game, _ = lose(engine, "Ann", "Bo", "Cy")
+    if not checksum:
+        sql(home, "DELETE FROM checksums")
     sound, standings = everything(home, game)[0], history_of(home).all_time()
     sql(home, f"UPDATE results SET {garble} WHERE game = ?", game)
 
@@ -191,12 +205,41 @@ def test_a_garbled_result_that_cannot_be_worked_out_is_named_and_the_rest_is_sho
     history = history_of(home)
     first = history.games(limit=2)
     assert [game.loser for game in first.games + history.games(first.before).games] == ["Cy", "Ann"]
-    assert f"game {game} is garbled" in first.notices[0]
+    assert f"game {game} is garbled" in first.notices[-1]
     assert f'{game},"","","","unreadable"' in "".join(history.csv())
-    assert (history.report(*EVER).total.games, history.report(*EVER).notices) == (2, first.notices)
+    assert (history.report(*EVER).total.games, history.report(*EVER).notices) == (2, first.notices[-1:])
     with pytest.raises(BadInputError, match=f"game {game} is garbled"):
         history.game(game)
     assert history.repair() == {game: False}
+
+
+@pytest.mark.parametrize(
+    ("garble", "fault"),
+    [
+        ("DELETE FROM results WHERE game = 1", "The stored result is garbled in game 1."),
+        ("UPDATE tallies SET lost = 'x'", "The standings or the chips do not add up."),
+        ("UPDATE players SET chips = 7", "The standings or the chips do not add up."),
+    ],
+)
+def test_a_result_that_has_gone_and_totals_that_are_wrong_are_found_and_repaired(home, garble, fault):
+    with Engine(home) as engine:
+        lose(engine, "Ann", "Bo")
+    standings = history_of(home).all_time()
+    sql(home, garble)
+    assert (check_home(home), history_of(home).all_time().players) == ([fault], 3)
+    history_of(home).repair()
+    assert (check_home(home), losers(home), history_of(home).all_time()) == ([], ["Bo", "Ann"], standings)
+
+
+@pytest.mark.parametrize("name", ["x'41ff6e'", "CAST(x'41ff6e' AS TEXT)"])
+def test_a_garbled_name_costs_only_its_letter(home, name):
+    with Engine(home) as engine:
+        lose(engine, "Ann")
+    sql(home, f"UPDATE players SET name = {name} WHERE id = 1")
+    with Engine(home) as engine:
+        lose(engine, "Bo")
+    assert (losers(home), set_aside(home)) == (["Bo", "A\ufffdn"], [])
+    assert [found.name for found in history_of(home).regulars_page(search="a").regulars] == ["A\ufffdn"]
 
 
 def test_undoing_a_game_whose_result_is_garbled_damages_nothing(home):
@@ -221,19 +264,31 @@ def test_a_journal_deleted_while_stopped_is_told_from_a_new_table(home, tmp_path
             attempt(home)
     with Engine(home) as engine:
         assert "deleted or lost. History starts afresh" in notice(engine)
-    assert [change.what for change in history_of(home).games().unfinished] == ["history_lost"]
-    assert "lost and begun afresh" in check_home(home)[0]
+    assert [change.what for change in history_of(home).games().changes] == ["history_lost"]
+    assert (check_home(home), was_lost_lately(home)) == ([], True)
+
+
+def test_a_table_that_only_the_first_release_ran_is_told_from_a_new_one(home):
+    home.lock.write_text("8420\n")
+    with holding(home), Engine(home) as engine:
+        assert "deleted or lost" in notice(engine)
 
 
 def test_a_journal_deleted_while_stopped_comes_back_from_its_copy(home):
     with Engine(home) as engine:
         lose(engine, "Ann")
         let_copy(engine, 100)
+        lose(engine, "Bo")
     home.journal.unlink()
     assert "deleted or lost" in history_of(home).games().notices[0]
     with Engine(home) as engine:
         assert "deleted or lost. Play goes on from the last good copy" in notice(engine)
-    assert (losers(home), history_of(home).games().notices) == (["Ann"], [])
+        lose(engine, "Cy")
+    page = history_of(home).games()
+    assert (losers(home), page.notices, was_lost_lately(home)) == (["Cy", "Bo", "Ann"], [], True)
+    (change,) = page.changes
+    assert (change.what, change.follows) == ("last_good_copy", page.games[1].game)
+    assert "may be missing" in change.before
 
 
 def replace_it(home):

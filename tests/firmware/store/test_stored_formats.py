@@ -40,7 +40,7 @@ def assert_as_released(home):
         "transcripts": [history.transcript(game.game) for game in page.games],
         "night": history.night(EVENING),
         "all_time": history.all_time(),
-        "regulars": history.regulars(),
+        "regulars": history.regulars_page().regulars,
         "csv": "".join(row.rsplit(",", 4)[0] + "\r\n" for row in "".join(history.csv()).splitlines()),
     }
     assert like(RELEASED, json.loads(msgspec.json.encode(said))) == RELEASED

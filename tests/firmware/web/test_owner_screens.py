@@ -202,7 +202,7 @@ def test_a_factory_reset_needs_the_pin_and_erases_nothing_until_its_backup_is_ma
     backup = tmp_path / client.ask("/api/reset", {"backup": True}).json["file"]
     assert stopped.wait(20)
     tavern.stop()
-    assert list(tavern.home.root.iterdir()) == [tavern.home.lock]
+    assert list(tavern.home.root.iterdir()) == []
     tavern.start()
     assert (tavern.state.banners, client.ask("/api/games").json["games"]) == ((), [])
     tavern.stop()

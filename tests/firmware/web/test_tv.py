@@ -1,6 +1,7 @@
 """The watch-only page and its listener, which these tests keep on loopback."""
 
 import json
+import re
 import socket
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
@@ -61,11 +62,10 @@ def test_a_port_that_is_taken_is_said_so_and_play_goes_on(tavern, client):
 
 def test_no_route_changes_anything_or_shows_settings_history_or_pictures(tavern, port):
     def kept():
-        files = (path for path in tavern.home.root.rglob("*") if path.is_file())
+        """Without SQLite's index, which readers write to, and the copy that the daemon makes unasked."""
+        files = (path for path in tavern.home.root.rglob("*") if not re.search("-shm|last-good", path.name))
         # Reading the journal from this process would let go of SQLite's locks on it.
-        return tavern.state, {
-            p: (p.stat().st_size, p.stat().st_mtime_ns) for p in files if "-shm" not in p.name
-        }
+        return tavern.state, {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in files}
 
     tavern.do(c.Start(("Ann", "Bo"), first=1))
     tavern.throw("11236", pictured=True)
