@@ -55,9 +55,8 @@ def running(
     with ExitStack() as stack:
         stack.enter_context(_stopping_on_sigterm())
         stack.enter_context(holding(home))
-        engine = stack.enter_context(Engine(home, reader, live=True))
-        if reader is None:
-            engine.use_reader(*_stored_reader(home))
+        reader, notice = (reader, "") if reader else _stored_reader(home)
+        engine = stack.enter_context(Engine(home, reader, live=True, rig_notice=notice))
         if engine.reader is None:
             log.warning("The camera is not set up. Do that on the display, or with `dicecup calibrate`.")
         if devices is None:

@@ -30,7 +30,7 @@ class Loop:
     def turn(self) -> None:
         frame, now_s = self._capture(), self._clock()
         if frame is None and now_s - self._stepped_s < TICK_S:
-            self._engine.run_errands()
+            self._engine.run_tasks()
         else:
             self._stepped_s, t_s = now_s, now_s if frame is None else frame.t_s
             sensor, buttons = self._devices.sensor, self._devices.buttons

@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 from msgspec import structs
 
 from firmware.engine.banners import Troubles
-from firmware.engine.hooks import Audience, Errands
+from firmware.engine.threads import Listeners, TaskQueue
 from firmware.errors import BadInputError
 from firmware.games import GAMES
 from firmware.home import Home
@@ -81,6 +81,7 @@ class Engine:
         *,
         live: bool = False,
         explain: Explain | None = None,
+        rig_notice: str = "",
     ) -> None:
         with ExitStack() as stack:
             self.home = home or Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -92,8 +93,7 @@ class Engine:
                 self._journal, house or self.settings.house, GAMES, walk_up=self.settings.play.walk_up
             )
             self._closing = stack.pop_all()
-        self.reader = reader
-        self.rig_notice = ""
+        self.reader, self.rig_notice = reader, rig_notice
         self.camera_fault: DeviceError | None = None
         self.sensor_fitted = False
         self.snapshot = Snapshot()
@@ -102,11 +102,11 @@ class Engine:
         self._explain = explain
         self._stores_pictures, self._house, self._live = home is not None, house, live
         self._watching: tuple[tuple[Reader, str], Watcher] | None = None
-        self._errands = Errands()
-        self._subscribers: Audience[Snapshot] = Audience()
-        self._listeners: Audience[Step] = Audience()
-        self._borrowers: Audience[Step] = Audience()
-        self._reviewers: Audience[Review] = Audience()
+        self._tasks = TaskQueue()
+        self._subscribers: Listeners[Snapshot] = Listeners()
+        self._listeners: Listeners[Step] = Listeners()
+        self._borrowers: Listeners[Step] = Listeners()
+        self._reviewers: Listeners[Review] = Listeners()
         self._commands: list[Command] = []
         self._shown_with: tuple[Troubles, Settings] | None = None
         self._now_s = self._settings_due_s = self._failed_s = -inf
@@ -148,7 +148,7 @@ class Engine:
         """
         if health:
             self.camera_fault, self.sensor_fitted = health.camera_fault, health.sensor_fitted
-        self.run_errands()
+        self.run_tasks()
         step, self._commands = Step(t_s, frame, edges, presses, self._commands), []
         self._listeners.tell(step)
         self._has_seen |= frame is not None
@@ -201,19 +201,19 @@ class Engine:
         self._publish()
         return self._table.result()
 
-    def run_errands(self) -> None:
+    def run_tasks(self) -> None:
         """Applies what other threads have asked for. `step` does so too."""
-        self._errands.run()
+        self._tasks.run()
 
     def submit(
         self, command: Command | RenameRegular, revision: int | None, staff: bool = True
     ) -> Future[None]:
         """After a failure that is no refusal, only a restart from the journal can be trusted."""
-        return self._errands.add(lambda: self.apply(command, revision, staff), harmless=RefusedError)
+        return self._tasks.add(lambda: self.apply(command, revision, staff), harmless=RefusedError)
 
-    def call(self, errand: Callable[[], T]) -> Future[T]:
+    def call(self, task: Callable[[], T]) -> Future[T]:
         """Runs it on the engine's thread."""
-        return self._errands.add(errand)
+        return self._tasks.add(task)
 
     def subscribe(self, show: Callable[[Snapshot], object]) -> Callable[[], None]:
         """`show` gets each new snapshot on the engine's thread. Gives the function that ends this."""
@@ -233,8 +233,12 @@ class Engine:
             stop()
 
     def use_reader(self, reader: Reader | None, notice: str = "") -> None:
-        """`notice` tells of any trouble with the calibration."""
-        self.reader, self.rig_notice = reader, notice
+        """From the next step on. `notice` tells of any trouble with the calibration."""
+
+        def change() -> None:
+            self.reader, self.rig_notice = reader, notice
+
+        self._tasks.add(change)
 
     def _rename(self, command: RenameRegular) -> None:
         try:

@@ -58,12 +58,13 @@ class Lender(LocalStation):
 
     def give_back(self) -> None:
         with self._lock:
+            rig = None
             if self._rigs.current() != self._in_use:
                 rig, _ = self._rigs.load()
                 self._in_use = self._rigs.current()
                 if rig:
                     self._engine.use_reader(Reader(rig))
-            self._hold(mode_of(self._engine.rig))
+            self._hold(mode_of(rig or self._engine.rig))
             if self._pause:
                 self._pause.close()
                 self._pause = None

@@ -55,12 +55,13 @@ def test_a_new_calibration_and_its_mode_are_taken_up_on_giving_back(table):
 
     table.rigs.add(replace(rig(), die_mm=19, camera=OTHER.stored()), "set-up")
     table.lender.give_back()
+    table.engine.step(0)
     assert table.engine.reader.rig.die_mm == 19 and table.camera.held == OTHER
 
 
 def test_new_dice_are_saved_once_three_throws_have_taught_them(table, monkeypatch):
     call = table.engine.call
-    monkeypatch.setattr(table.engine, "call", lambda errand: (call(errand), table.engine.run_errands())[0])
+    monkeypatch.setattr(table.engine, "call", lambda task: (call(task), table.engine.run_tasks())[0])
     table.lender.learn_dice()
     for flat in flats():
         table.lender.tend()

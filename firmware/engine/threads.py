@@ -1,4 +1,4 @@
-"""How other threads reach the engine's: errands to run, and functions to be told."""
+"""How other threads reach the engine's: tasks to run, and functions to be told."""
 
 import logging
 import queue
@@ -12,18 +12,18 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Errands:
+class TaskQueue:
     def __init__(self) -> None:
         self._waiting: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
 
-    def add(self, errand: Callable[[], T], harmless: type[Exception] = Exception) -> Future[T]:
+    def add(self, task: Callable[[], T], harmless: type[Exception] = Exception) -> Future[T]:
         """A `harmless` exception goes to the future. Any other stops the engine."""
         future: Future[T] = Future()
 
         def run() -> None:
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(errand())
+                    future.set_result(task())
                 except harmless as error:
                     future.set_exception(error)
 
@@ -36,30 +36,30 @@ class Errands:
             self._waiting.get()()
 
 
-class Audience(Generic[T]):
+class Listeners(Generic[T]):
     """One that fails is logged, and holds up neither the others nor the game."""
 
     def __init__(self) -> None:
-        self._members: tuple[Callable[[T], object], ...] = ()
+        self._listeners: tuple[Callable[[T], object], ...] = ()
         self._lock = threading.Lock()
 
     def __bool__(self) -> bool:
-        return bool(self._members)
+        return bool(self._listeners)
 
-    def add(self, member: Callable[[T], object]) -> Callable[[], None]:
+    def add(self, listener: Callable[[T], object]) -> Callable[[], None]:
         """Gives the function that removes it again."""
 
         def remove() -> None:
             with self._lock:
-                self._members = tuple(other for other in self._members if other is not member)
+                self._listeners = tuple(other for other in self._listeners if other is not listener)
 
         with self._lock:
-            self._members += (member,)
+            self._listeners += (listener,)
         return remove
 
     def tell(self, value: T) -> None:
-        for member in self._members:
+        for listener in self._listeners:
             try:
-                member(value)
+                listener(value)
             except Exception:
-                log.exception("%s failed.", getattr(member, "__qualname__", "A listener"))
+                log.exception("%s failed.", getattr(listener, "__qualname__", "A listener"))
