@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 from typing import Self
 
+from firmware.announce.phrases import line, stock_phrases
 from firmware.announce.speech import Speech
-from firmware.announce.talk import line, stock_phrases
 from firmware.announce.voice import Voice
 from firmware.engine import Engine
 from firmware.games import GAMES

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import rules
-from firmware.games import bar_dice_talk
+from firmware.games import bar_dice_voice
 from firmware.games.bar_dice_help import how_to_play
 from firmware.games.odds_text import worded
 from firmware.table.interface import Game, Position, Ruling, View
@@ -23,8 +23,8 @@ class BarDice(Game[State]):
     keeps = "farms"
     farm_name = "farm"
     moments = ("five_aces", "lost", "horse_apiece", "horse", "out", "tie", "horses", "starts", "toss_tie")
-    say = staticmethod(bar_dice_talk.say)
-    stock_phrases = staticmethod(bar_dice_talk.stock_phrases)
+    say = staticmethod(bar_dice_voice.say)
+    stock_phrases = staticmethod(bar_dice_voice.stock_phrases)
 
     def start(self, players: Sequence[str], first: str | None, house: House) -> State:
         return rules.start(players, first, house)

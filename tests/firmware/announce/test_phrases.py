@@ -3,7 +3,7 @@
 import pytest
 
 from firmware.announce import Announcer
-from firmware.announce.talk import stock_phrases
+from firmware.announce.phrases import stock_phrases
 from firmware.engine import Engine
 from firmware.games import GAMES
 from firmware.home import Home
@@ -103,7 +103,7 @@ def test_a_correction_to_five_aces_calls_the_round(engine, heard):
     [
         ("ship", "65423", (6, 5, 4, 3, 4), ["Cargo 5.", "Correction. Cargo 7."]),
         ("threes", "33456", (3, 3, 3, 5, 6), ["15 points.", "Correction. 11 points."]),
-        ("7-14-21", "11234", (1, 1, 1, 3, 4), ["Two aces. 2.", "Correction. Three aces. 3."]),
+        ("7-14-21", "11234", (1, 1, 1, 3, 4), ["Two aces.", "Correction. Three aces."]),
     ],
 )
 def test_each_game_is_called_in_its_own_words_whatever_the_bar_code(
