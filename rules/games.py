@@ -20,7 +20,7 @@ from rules.tavern.seven_14_21 import Seven1421
 from rules.tavern.ship import Ship
 from rules.tavern.state import TavernState
 from rules.tavern.threes import Threes
-from rules.words import nearest, quoted
+from rules.words import letters, nearest, quoted
 
 AnyState = State | TavernState
 Playing = TypeVar("Playing", bound=AnyState)
@@ -37,7 +37,7 @@ def game_named(text: str) -> str:
     ('ship', '7-14-21', 'bar-dice')
     """
     for game, kind in GAMES.items():
-        if _letters(text) in (_letters(game), _letters(kind.title)):
+        if letters(text) in (letters(game), letters(kind.title)):
             return game
     raise MalformedError(f"There is no game called {quoted(text)}. {nearest(text.lower(), GAMES)}")
 
@@ -107,7 +107,3 @@ def _act(state: AnyState, player: str, action: Action) -> Any:
         case Concede(name):
             return seats.concede(state, name)
     assert_never(action)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 from rules.errors import MalformedError
-from rules.words import listed, nearest, quoted
+from rules.words import letters, listed, nearest, quoted
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,10 @@ class House:
 
     @classmethod
     def parse(cls, text: str) -> "House":
-        """Reads `key=value, ...`; rules that are not named keep their default."""
+        """Reads `key=value, ...`, or a preset's name. Rules that are not named keep their default."""
+        for name, preset in NAMED_PRESETS.items():
+            if letters(text) in (letters(name), letters(preset.title)):
+                return preset.house
         chosen: dict[str, Any] = {}
         pairs = "=".join(part.strip() for part in text.lower().split("="))
         for pair in re.findall(r"[^\s,;]+", pairs):

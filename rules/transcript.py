@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from rules.actions import Action, Foul, InTurn, Stand, Throw
+from rules.actions import ECHOES, Action, Foul, InTurn, Stand, Throw
 from rules.errors import MalformedError, OutOfTurnError, RulesError
 from rules.events import Event
 from rules.games import BAR_DICE, AnyState, game_named, play, start
@@ -26,8 +26,6 @@ from rules.words import nearest, quoted
 
 MAX_LINE = 2000
 MAX_ACTIONS = 20_000
-
-_ECHOES = ("toss", "farm", "foul", "five_aces", "join", "leave", "seats")
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def write_transcript(
 
 def calls_of(events: Iterable[Event]) -> str:
     """The calls on one action, less those that only repeat it."""
-    return ". ".join(event.call for event in events if event.kind not in _ECHOES)
+    return ". ".join(event.call for event in events if event.kind not in ECHOES)
 
 
 @contextmanager

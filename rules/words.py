@@ -43,3 +43,8 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 def quoted(text: str) -> str:
     """Somebody's text, short and printable enough to stand in a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def letters(text: str) -> str:
+    """What is left of a typed name without its case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))

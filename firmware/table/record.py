@@ -12,6 +12,7 @@ from firmware.table.results import Move, MoveKind, Result, Unfinished
 from firmware.table.session.progress import Act, Opening
 from firmware.table.session.session import Session
 from rules import actions
+from rules.actions import ECHOES
 from rules.house import House
 from rules.words import NUMBERS
 
@@ -29,8 +30,6 @@ _KINDS: Mapping[type[actions.Action], MoveKind] = {
     actions.Concede: "concede",
 }
 _MISSED = "The camera missed a throw here, and this stands in for it"
-# These only repeat the move.
-_ECHOES = ("toss", "farm", "foul", "five_aces", "join", "leave", "seats")
 
 
 class Record(Protocol):
@@ -153,7 +152,7 @@ def _move(
 
 
 def _calls(rulings: Sequence[Ruling]) -> str:
-    return ". ".join(ruling.call for ruling in rulings if ruling.kind not in _ECHOES)
+    return ". ".join(ruling.call for ruling in rulings if ruling.kind not in ECHOES)
 
 
 def _unfinished(session: Session, why: Literal["abandoned", "replaced"], throws: int) -> Unfinished:

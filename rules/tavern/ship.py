@@ -75,8 +75,8 @@ class Ship(OneTurnEach):
         state = replace(self, turn=replace(self.turn, farm=aside))
         held = capital(self.held)
         if self.score:
-            rest = " and ".join(map(str, without(dice, aside)))
-            return state, (self.called(held, f"Ship, captain and crew, and {rest} make {self.score}."),)
+            rest = " + ".join(map(str, without(dice, aside)))
+            return state, (self.called(held, f"All three are aboard, and the cargo is {rest}."),)
         needed, *later = (face for face in ROLES if face not in aside)
         early = [f"the {face}" for face in later if face in dice]
         too_soon = f" It is too soon for {listed(early)}." if early else ""

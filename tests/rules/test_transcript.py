@@ -1,6 +1,6 @@
 import pytest
 
-from rules import DiceCountError, IllegalError, MalformedError, OutOfTurnError, score
+from rules import DiceCountError, House, IllegalError, MalformedError, OutOfTurnError, score
 
 CLEAN = """players: Ann, Mary Jo
 first: Ann
@@ -109,3 +109,10 @@ def test_the_house_can_play():
 def test_a_bad_line_is_named_with_its_cause(text, error, message):
     with pytest.raises(error, match=message):
         score(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "pace"), [("Old-timers", "2"), ("Kiddie rules", "3"), ("milwaukee", "all")]
+)
+def test_a_preset_may_be_named_for_the_house_rules(typed, pace):
+    assert score(f"players: Ann, Bo\nhouse: {typed}").house == House(pace_from=pace)
