@@ -7,11 +7,13 @@ from msgspec import structs
 from firmware.table import commands as c
 from firmware.table.display.events import name_step, name_undo
 from firmware.table.players import name_of
+from firmware.table.plays import faces_of
 from firmware.table.session.out_of_step import explanations, state_before, states_for_a_missed_throw
 from firmware.table.session.session import Session
 from firmware.table.snapshot import Choice, HeldChoices, Question, Shown
 from firmware.table.validation import Validator
 from rules import actions
+from rules.dice import without
 from rules.words import listed
 
 
@@ -41,14 +43,21 @@ def question(table: Validator, session: Session) -> Question | None:
     if asked is None or session.abandoned:
         return None
     choices = asked.choices
-    if asked.kind == "out_of_step" or session.asked_for == "fault":
+    if asked.kind == "out_of_step":
+        # That nothing went wrong comes second, where the display always has room for it.
+        miscounts = explanations(session)
+        choices = (*miscounts[:1], choices[0], *miscounts[1:], *choices[1:])
+    elif session.asked_for == "fault":
         choices = (*explanations(session), *choices)
     elif session.asked_for == "stand":
         choices += explanations(session)
     elif asked.kind == "farm" and (throw := session.plays[asked.throw].throw).kept:
         *farms, void = choices
         missed = explanations(session)
-        choices = (*missed, *farms, void) if throw.after_gap else (*farms, *missed, void)
+        # One die may be misread, but hardly two.
+        strangers = without(faces_of(throw.kept), session.position.dice)
+        missed_first = throw.after_gap or len(strangers) > 1
+        choices = (*missed, *farms, void) if missed_first else (*farms, *missed, void)
     elif asked.kind == "after_end" and session.lying is not None:
         choices += tuple(_other_stand(session, session.shown[session.lying]))
     return structs.replace(asked, choices=accepted(table, choices))

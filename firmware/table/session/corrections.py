@@ -18,8 +18,8 @@ def correction(session: Session, command: Correct) -> Correct | Corrected:
     if session.plays[id].missed:
         return Correct(id, kept + thrown)
     # A farm that the table worked out, and that people left alone, is worked out again.
-    kept_is_news = command.thrown is None or kept != _faces(shown.kept)
-    correct = Correct(id, None if command.thrown is None else thrown, kept if kept_is_news else None)
+    farm_was_given = command.thrown is None or kept != _faces(shown.kept)
+    correct = Correct(id, None if command.thrown is None else thrown, kept if farm_was_given else None)
     if id not in session.dice or (len(kept), len(thrown)) != (len(shown.kept), len(shown.thrown)):
         return correct
     pairs = zip(session.dice[id], kept + thrown, strict=True)

@@ -37,7 +37,7 @@ def judge(so_far: Progress, play: Play, player: str | None = None) -> None:
     play, finding = _find_farm(so_far, play)
     if isinstance(finding, Doubt):
         return so_far.ask(play, questions.which_farm(play, finding), player)
-    # Players go on from a refusal that they heard. Any other is news to them, and so is its end.
+    # Players acted on what they were told at the time. If a correction changes that, they are asked.
     faulted = finding.foul != play.throw.foul and not so_far.position.tossing
     if faulted and not (play.refused or said_whose):
         so_far.asked_for = "fault"

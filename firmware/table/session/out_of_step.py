@@ -14,7 +14,7 @@ from firmware.table.session.arms import SAME_SIDE_DEG
 from firmware.table.session.session import Session
 from firmware.table.session.states import GameState
 from firmware.table.snapshot import Choice, Shown
-from firmware.throw import degrees_apart
+from firmware.throw import Throw, degrees_apart
 from rules.dice import without
 
 # How many throws back the mistake may lie, and how many explanations are offered.
@@ -67,22 +67,27 @@ def _candidates(session: Session, play: Play) -> Iterator[_Explanation]:
     order = list(session.shown)
     earlier = [session.shown[id] for id in order[: order.index(play.id)]]
     recent = [shown for shown in earlier if shown.status in ("counted", "foul")][-LOOK_BACK:]
-    for back, shown in enumerate([session.shown[play.id], *reversed(recent)]):
+    newest_first = [session.shown[play.id], *reversed(recent)]
+    for back, shown in enumerate(newest_first):
         if not session.plays[shown.id].said_whose:
             yield from _missed_before(session, session.plays[shown.id], 1.9 - 0.3 * back)
             yield from _other_stand(session, shown, 3 - 0.5 * back)
-    if recent and _same_arm(session.plays[recent[-1].id], play) and recent[-1].status == "counted":
-        void = Void(recent[-1].id)
-        yield _Explanation(2, Choice(f"{recent[-1].player} threw again after a foul", void), (void,))
+    for back, (later, shown) in enumerate(pairwise(newest_first)):
+        throws = session.plays[shown.id].throw, session.plays[later.id].throw
+        if shown.status == "counted" and _threw_again(*throws):
+            void, label = Void(shown.id), f"{shown.player} threw again after a foul"
+            yield _Explanation(2 - 0.3 * back, Choice(label, void), (void,))
     for name in session.position.waiting:
         credit = Credit(play.id, session.roster.seats[name])
         if session.arms.fits(credit.seat, play.throw.arm_deg):
             yield _Explanation(0.5, Choice(f"{name} threw out of turn", credit), (credit,))
 
 
-def _same_arm(one: Play, other: Play) -> bool:
-    first, second = one.throw.arm_deg, other.throw.arm_deg
-    return first is not None and second is not None and degrees_apart(first, second) <= SAME_SIDE_DEG
+def _threw_again(first: Throw, second: Throw) -> bool:
+    """Whether the same arm threw as many dice."""
+    if first.arm_deg is None or second.arm_deg is None or len(first.thrown) != len(second.thrown):
+        return False
+    return degrees_apart(first.arm_deg, second.arm_deg) <= SAME_SIDE_DEG
 
 
 def _other_stand(session: Session, shown: Shown, likelihood: float) -> Iterator[_Explanation]:

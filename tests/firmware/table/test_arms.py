@@ -186,3 +186,26 @@ def test_the_witness_falls_silent_among_people_who_keep_changing_places():
             bar.choose(f"That was {shown.player}")
 
     assert 1 <= asked <= 3 and len(bar.calls()) == 27
+
+
+def test_a_foul_that_was_not_seen_is_found_though_a_neighbour_was_given_the_throw_after_it():
+    bar, sides = Bar("Ann Bo Cy Di Ed"), dict(zip("ABCDE", range(0, 300, 60), strict=True))
+    play(bar, *(f"{arm} 23456" for arm in "ABCDEE"), "A 11166", "A 12345", "B 12346", sides=sides)
+
+    assert [choice.label for choice in bar.now.question.choices[:2]] == [
+        "Ann threw again after a foul",
+        "That was Cy",
+    ]
+    bar.do(bar.now.question.choices[0].command)
+
+    assert bar.calls()[-2:] == [("Ann", "25"), ("Bo", "26")]
+
+
+@pytest.mark.parametrize(
+    ("kept", "likeliest"), [("1255", "Missed a shake of Bo's"), ("3345", None), ("1335", "3-3-4-5")]
+)
+def test_one_strange_die_set_aside_is_a_misreading_but_several_are_a_missed_shake(kept, likeliest):
+    bar = Bar("Ann Bo Cy", game="threes")
+    play(bar, "A 33456", f"? {kept}+5")
+    question = bar.now.question
+    assert (question and question.choices[0].label) == likeliest
