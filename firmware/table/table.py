@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from math import inf
 
 from msgspec import structs
 
@@ -22,7 +21,7 @@ from firmware.table.reviews import Review, changed, reviews_of
 from firmware.table.session.session import Session
 from firmware.table.snapshot import Advice, Choice, Countdown, Event, Hold, Shown, Snapshot
 from firmware.table.validation import Validator
-from firmware.table.walk_up import REMATCH_S, TOSS_S, Toss, toss_so_far
+from firmware.table.walk_up import REMATCH_S, TOSS_S, Toss, WalkUp, toss_so_far
 from firmware.throw import Context, SetAside, Throw
 from rules.dice import DICE
 from rules.house import House
@@ -52,7 +51,7 @@ class Table:
         self._journal, self._games = journal, games
         self._now_s: float | None = None
         self._last_entry_s = self._countdown_ends_s = 0.0
-        self._last_step_s = -inf
+        self._rematch_until_s: float | None = None
         self._set_aside: SetAside | None = None
         self._settled = False
         self._toss: Toss | None = None
@@ -98,6 +97,8 @@ class Table:
             self._settled = self.changed = True
         if self._toss and quiet_s > TOSS_S:
             self._toss, self.changed = None, True
+        if self._rematch_until_s is not None and t_s > self._rematch_until_s:
+            self._rematch_until_s, self.changed = None, True
         if self._log.counting_down:
             if t_s >= self._countdown_ends_s:
                 self.run_out_countdown()
@@ -118,7 +119,7 @@ class Table:
         if session := self._in_play():
             entries = intake.in_play(table, session, seen)
         elif self._open_to_walk_up():
-            entries = intake.walk_up(table, seen, rematch=table.t_s - self._last_step_s <= REMATCH_S)
+            entries = intake.walk_up(table, seen, rematch=self._rematch_until_s is not None)
         *earlier, last = entries or [seen]
         assert isinstance(last, e.Held | e.Thrown)
         id = self.revision + len(earlier) + 1
@@ -175,7 +176,10 @@ class Table:
             events=tuple(event for events in self._events for event in events),
         )
         latest = next(filter(None, reversed(self._events)), [])
-        return Drawing(self._validator(), latest, self._toss, self.bar_code, self.walk_up).finish(now)
+        walk_up: WalkUp = (
+            "off" if not self.walk_up else "toss" if self._rematch_until_s is None else "rematch"
+        )
+        return Drawing(self._validator(), latest, self._toss, self.bar_code, walk_up).finish(now)
 
     def _validator(self) -> Validator:
         journal, t_s = self._journal, self._now_s or 0.0
@@ -202,7 +206,7 @@ class Table:
             throws = self._log.throws[self._log.game]
             self._take(rows[-1])
             if (session := self._session) and session is not before:
-                self._last_step_s = self._now_s or 0.0
+                self._rematch_until_s = None if session.is_open else (self._now_s or 0.0) + REMATCH_S
                 endings |= self._endings(before, session, throws)
                 if before and before.id == session.id:
                     self.reviews += changed(reviews_of(before), reviews_of(session))

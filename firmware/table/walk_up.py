@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec import structs
 
@@ -18,6 +19,9 @@ TOSS_S = 30.0
 # For so long after a game the loser's flop begins the rematch.
 REMATCH_S = 180.0
 
+# What would begin a game now. A toss does so in the time for a rematch too.
+WalkUp = Literal["off", "toss", "rematch"]
+
 
 @dataclass(frozen=True)
 class Toss:
@@ -25,6 +29,15 @@ class Toss:
 
     rows: Sequence[Row]
     session: Session
+
+
+def next_step(toss: Toss, games: Games) -> str:
+    """What the people who have tossed are to do, if nobody else comes."""
+    tossers = {shown.seat for shown in toss.session.shown.values()}
+    if len(tossers) < FEWEST:
+        return "The next player tosses one die"
+    position = _refereed(toss.rows, len(tossers), games, toss.session.began.house).position
+    return f"If not, {position.up} {'tosses again' if position.tossing else 'shakes all five'}"
 
 
 def is_flop(throw: Throw) -> bool:

@@ -61,6 +61,9 @@ def _assumed(session: Session) -> Advice | None:
     if not last.stood:
         otherwise = Choice(f"{last.player} had stood", Stood(last.id, stood=True))
         return Advice("shakes_again", f"{last.player} shook all five again.", otherwise=otherwise)
-    before = state_before(session, last.id).position.up
-    otherwise = Choice(f"That was {before} shaking again", Stood(last.id, stood=False))
-    return Advice("stands", f"{before} stood, so that was {last.player}'s throw.", otherwise=otherwise)
+    before = state_before(session, last.id).position
+    # Where the rules forbid shaking all five again, the stand was no guess.
+    if () not in before.farms:
+        return None
+    otherwise = Choice(f"That was {before.up} shaking again", Stood(last.id, stood=False))
+    return Advice("stands", f"{before.up} stood, so that was {last.player}'s throw.", otherwise=otherwise)

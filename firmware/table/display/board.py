@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from firmware.table.commands import ShakeAgain
 from firmware.table.display.differences import purchase
 from firmware.table.display.wording import Wording
 from firmware.table.session.session import Session
@@ -19,25 +20,31 @@ def board(session: Session, words: Wording) -> Board:
     return Board(view.stage, rows, f"Out: {', '.join(aside)}" if aside else "")
 
 
-def plate(now: Snapshot, session: Session | None, words: Wording) -> Plate:
+def plate(now: Snapshot, session: Session | None, words: Wording, next_game: str) -> Plate:
+    """`next_game` says how one would begin with no tap."""
     if now.question:
         return Plate("Tap an answer", "Later throws wait: none is lost")
     if session is None or now.turn is None:
-        owed = "" if now.phase == "idle" else _purchases(now, words)
-        return Plate(text=owed or ("No game is on, so that was not counted." if now.held else ""))
+        if not now.loser or now.phase == "idle":
+            return Plate(text="No game is on, so that was not counted." if now.held else "")
+        return Plate(text=_purchases(now, words) + (f" {next_game}." if next_game and not now.held else ""))
     if now.countdown:
         return Plate("The game is about to end", "Tap if that is wrong")
     if now.hold:
         why = "Paused" if now.hold == "paused" else "Still playing?"
         return Plate(why, "Throws are not counted", choices=(now.offers["resume"],))
-    mark, mark_text = "", ""
-    if now.mark:
-        holders = now.mark.holders
-        mark = capital(words.hand(now.mark.hand))
+    # Once the dice have been picked up for a stand, it is the next player who looks at the display.
+    stands = now.advice and now.advice.otherwise and isinstance(now.advice.otherwise.command, ShakeAgain)
+    state = session.state.after_stand if stands and not session.stand_would_end else session.state
+    view, mark, mark_text = state.view, "", ""
+    if view.mark:
+        holders = view.mark.holders
+        mark = capital(words.hand(view.mark.hand))
         mark_text = f"To beat: {f'{len(holders)} are tied' if len(holders) > 2 else listed(holders)}"
-    elif now.tally:
-        mark, mark_text = f"{now.tally.count} {now.tally.label}", now.tally.note
-    return Plate(f"{now.turn.player} is up", session.state.view.prompt, mark, mark_text)
+    elif view.tally:
+        mark, mark_text = f"{view.tally.count} {view.tally.label}", view.tally.note
+    headline = f"{state.position.up} is {'up' if state is session.state else 'next'}"
+    return Plate(headline, view.prompt, mark, mark_text)
 
 
 def _row(session: Session, name: str, words: Wording) -> BoardRow:

@@ -15,8 +15,8 @@ from rules.words import capital
 _AMENDS = ("corrected", "undone", "redone")
 
 
-def welcome(held: Sequence[Shown], *, walk_up: bool) -> Felt:
-    text = "Each toss one die, or tap the number of players" if walk_up else "Tap the number of players"
+def welcome(held: Sequence[Shown], next_game: str) -> Felt:
+    text = f"{next_game}, or tap the number of players" if next_game else "Tap the number of players"
     shown = held[-1] if held else None
     return Felt("welcome", shown, tray(shown) if shown else (), headline="Who's shaking?", text=text)
 

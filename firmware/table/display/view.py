@@ -15,7 +15,7 @@ from firmware.table.players import HOUSE, MOST
 from firmware.table.session.session import Session
 from firmware.table.snapshot import Board, Event, Felt, Plate, Seat, Shown, Snapshot, Turn
 from firmware.table.validation import Validator
-from firmware.table.walk_up import Toss
+from firmware.table.walk_up import Toss, WalkUp, next_step
 from rules.words import capital
 
 
@@ -27,7 +27,7 @@ class Drawing:
     latest: Sequence[Event]
     toss: Toss | None
     bar_code: bool
-    walk_up: bool
+    walk_up: WalkUp
 
     def finish(self, now: Snapshot) -> Snapshot:
         """Adds the game, what may be tapped and what is drawn to what the table alone knows."""
@@ -47,13 +47,26 @@ class Drawing:
         if session:
             now = _with_game(now, table, session, words)
         if self.toss:
+            now = structs.replace(now, plate=Plate("Anybody else?", next_step(self.toss, table.games)))
             return _with_toss(now, self.toss, Wording(self.toss.session.game, self.bar_code))
         if session is None or session.abandoned:
-            felt = welcome(now.held, walk_up=self.walk_up)
+            felt = welcome(now.held, self._next_game(now))
             chalked = Board(words.game.title, notice=words.game.summary(table.house))
         else:
             felt, chalked = FeltView(table, session, now, self.latest, words).felt(), board(session, words)
-        return structs.replace(now, felt=felt, board=chalked, plate=plate(now, session, words))
+        return structs.replace(
+            now, felt=felt, board=chalked, plate=plate(now, session, words, self._next_game(now))
+        )
+
+    def _next_game(self, now: Snapshot) -> str:
+        if self.walk_up == "off":
+            return ""
+        if self.walk_up == "rematch" and now.loser and "rematch" in now.offers:
+            return f"{now.loser} shakes for a rematch"
+        usual = next(iter(self.table.games.values()))
+        return (
+            "Each toss one die to play" if usual.name == now.kind else f"Each toss one die for {usual.title}"
+        )
 
 
 def held_view(row: Row, session: Session | None, toss: Toss | None) -> Shown:
@@ -113,8 +126,7 @@ def _with_toss(now: Snapshot, toss: Toss, words: Wording) -> Snapshot:
     )
     headline = capital(words.outcome(shown))
     felt = Felt("dice", now.held[-1], tray(shown), None, headline, f"for {shown.player or 'nobody'}")
-    next_step = Plate("Anybody else?", "Toss one die, or the highest shakes all five")
-    return structs.replace(now, felt=felt, board=Board("High die starts", tuple(rows)), plate=next_step)
+    return structs.replace(now, felt=felt, board=Board("High die starts", tuple(rows)))
 
 
 def _seat(table: Validator, session: Session, seat: int) -> Seat:

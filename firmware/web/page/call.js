@@ -28,7 +28,7 @@ function footnote(state) {
     { class: advice || felt.choices.length ? "footnote advice" : "footnote" },
     countdown && ticking(countdown),
     advice?.kind === "put_back" && diceRow([], advice.dice),
-    felt.text && prose("", familiar(felt.text)),
+    felt.text && prose("", familiar(felt.text), felt.choices.length ? 50 : 110),
     choiceButtons(felt.choices),
   );
 }

@@ -9,9 +9,9 @@ export function choiceButton(choice, { label = familiar(choice.label), ...attrib
   return button(label, () => take(choice), { "data-choice": JSON.stringify(choice), ...attributes });
 }
 
-/** The likeliest comes first, and stands out. */
-export const choiceButtons = (choices) =>
-  choices.map((choice, index) => choiceButton(choice, { kind: index ? null : "primary" }));
+/** Only the likeliest answer to a question stands out: anything else is there in case, and needs no tap. */
+export const choiceButtons = (choices, question) =>
+  choices.map((choice, index) => choiceButton(choice, { kind: question && !index ? "primary" : null }));
 
 /** A button that keeps its place and its label, and is disabled while the table does not offer it. */
 export function offerButton(label, choice, attributes) {

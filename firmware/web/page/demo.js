@@ -65,9 +65,12 @@ function draw(state) {
 }
 
 /** The space bar always moves the game on: it never makes a throw that could not count. */
-function insteadOfThrowing({ question, turn, offers, kind }) {
+function insteadOfThrowing(state) {
+  const { question, turn, offers, kind } = state;
   const start = { label: "Start for two", command: { type: "start", players: ["", ""], game: kind } };
-  return question?.choices[0] ?? (turn ? offers.resume : (offers.rematch ?? start));
+  if (!turn) return question?.choices[0] ?? offers.rematch ?? start;
+  const keepOrStand = !farmIsLegal(state) && farmFaces(state).length === turn.farm.length;
+  return question?.choices[0] ?? offers.resume ?? (keepOrStand ? offers.stand : null);
 }
 
 function hint(state) {

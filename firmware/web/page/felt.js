@@ -20,7 +20,7 @@ const tray = (slots) => h("div", { class: "tray" }, h("div", null, slots));
 
 function slot({ face, label, kept, dimmed, onTap, attributes }) {
   const content = [die(face), h("small", null, label)];
-  const kind = `slot ${kept ? "farmed" : dimmed ? "spare" : ""}`;
+  const kind = `slot ${kept ? "farmed" : dimmed ? "dimmed" : ""}`;
   return onTap ? button(content, onTap, { kind, ...attributes }) : h("span", { class: kind }, content);
 }
 

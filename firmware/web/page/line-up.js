@@ -18,6 +18,7 @@ export const isUnnamed = (name) => /^Player \d+$/.test(name);
 /** `names` has one for each seat, blank for "Player N". `countFrom` is a held throw to begin with. */
 export function openLineUp(names, countFrom = null) {
   names = names.map((name) => (isUnnamed(name) ? "" : name));
+  while (names.length < FEWEST_PLAYERS) names.push("");
   openScreen(async (screen) => {
     let known = [HOUSE];
     const offered = now.options.games;

@@ -50,17 +50,17 @@ export function connect(onOnline) {
 /** Resolves once the page shows the result. */
 export async function send(command) {
   if (socket.readyState !== WebSocket.OPEN) throw new Refusal(OFFLINE);
-  const order = { command, revision: now.state.revision };
-  socket.send(JSON.stringify(order));
+  const message = { command, revision: now.state.revision };
+  socket.send(JSON.stringify(message));
   const { error, needs } = await new Promise((settle) => awaited.push(settle));
-  if (needs) return sendWithPin(order);
+  if (needs) return sendWithPin(message);
   if (error) throw new Refusal(error);
 }
 
 /** A socket keeps the cookies that it opened with, so a command that needs a PIN goes as a request. */
-async function sendWithPin(order) {
+async function sendWithPin(message) {
   try {
-    await api("/api/command", order);
+    await api("/api/command", message);
   } finally {
     await api("/api/lock", {});
   }

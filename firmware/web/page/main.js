@@ -11,11 +11,14 @@ import { SCREENS } from "./screen-list.js";
 
 const PARTS = { banner, felt, pad, plate, sign, board, rail };
 const FONTS = ['1em "Roboto Slab"', 'bold 1em "Roboto Slab"', "1em Lobster"];
+// A screen untouched for so long has been left open, and gives way to the next throw.
+const LEFT_OPEN_MS = 20_000;
 const part = (id) => document.getElementById(id);
 
 let started = false;
 let offeredSetUp = false;
 let lastThrow;
+let touchedMs = 0;
 
 function draw(state) {
   Object.assign(document.documentElement.dataset, {
@@ -24,7 +27,8 @@ function draw(state) {
   });
   Object.assign(part("table").dataset, { phase: state.phase, revision: state.revision });
   for (const [id, drawPart] of Object.entries(PARTS)) patch(part(id), drawPart(state));
-  if (state.showing?.id > lastThrow) closeScreens((screen) => screen.yields);
+  const left = performance.now() - touchedMs > LEFT_OPEN_MS;
+  if (state.showing?.id > lastThrow) closeScreens((screen) => screen.yields || left);
   lastThrow = state.showing?.id ?? 0;
   if (!started) start();
   offerSetUp(state);
@@ -55,6 +59,8 @@ function showConnection(online) {
   else if (!part("offline").open) part("offline").showModal();
 }
 
+for (const touch of ["pointerdown", "keydown", "hashchange"])
+  addEventListener(touch, () => (touchedMs = performance.now()));
 addEventListener("hashchange", openFromAddress);
 addEventListener("keydown", async (event) => {
   if (!started || !atTheTable() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -6,7 +6,7 @@ import { button, h, openNamed } from "./kit.js";
 import { openLineUp } from "./line-up.js";
 
 export function rail(state) {
-  const { offers, seats } = state;
+  const { board, felt, held, offers, seats } = state;
   const key = (letter, more) => ({ "aria-keyshortcuts": letter, ...more });
   const players = ["Players", h("small", null, "join or leave")];
   const playing = [
@@ -14,12 +14,12 @@ export function rail(state) {
     button("Tap in", toggleByHand, key("T", { pressed: byHand(state) })),
     offerButton("Stand", offers.stand, key("S", { kind: "primary" })),
   ];
-  const names = seats.filter(({ left }) => !left).map(({ name }) => name);
+  const names = (held.at(-1)?.tossed ? board.rows : seats.filter(({ left }) => !left)).map(({ name }) => name);
   const between = [
     button("How to play", () => openNamed("how-to-play")),
-    state.loser
-      ? button("New game", () => openLineUp(names), { "data-names": JSON.stringify(names) })
-      : button("History", () => openNamed("history")),
+    felt.kind === "welcome"
+      ? button("History", () => openNamed("history"))
+      : button("New game", () => openLineUp(names), { "data-names": JSON.stringify(names) }),
     offerButton("Rematch", offers.rematch, { kind: "primary" }),
   ];
   return [

@@ -46,7 +46,7 @@ function answers({ choices, throw: shown }, question) {
   const [label, open] = shown.thrown.length
     ? ["Other dice…", () => openFix(shown.id)]
     : ["Tap them in", () => openRetype(shown)];
-  return [...choiceButtons(choices), button(label, open, { "data-throw": shown.id })];
+  return [...choiceButtons(choices, question), button(label, open, { "data-throw": shown.id })];
 }
 
 /** The likeliest answers, and a button for the rest if there is no room for all. */

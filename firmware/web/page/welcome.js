@@ -1,5 +1,4 @@
 // The felt while no game is on.
-import { choiceButtons } from "./choices.js";
 import { throwRow } from "./dice.js";
 import { button, fit, h, script } from "./kit.js";
 import { FEWEST_PLAYERS, MOST_PLAYERS, openLineUp } from "./line-up.js";
@@ -14,9 +13,8 @@ export function welcome({ felt }) {
     (_, more) => FEWEST_PLAYERS + more,
   );
   return [
-    script("welcome", felt.headline || "Who's shaking?"),
-    felt.throw ? throwRow(felt.throw) : fit("large", felt.text || "Tap the number of players"),
+    script("welcome", felt.headline),
+    felt.throw ? throwRow(felt.throw) : fit("large", felt.text),
     h("div", { class: "counts" }, counts.map(count)),
-    felt.choices.length > 0 && h("div", { class: "answers" }, choiceButtons(felt.choices)),
   ];
 }

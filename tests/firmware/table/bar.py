@@ -27,7 +27,8 @@ def lasting(snapshot):
     """Less what a restart rightly forgets: the dice in the cup, with what is said of them, and the time."""
     dice = tuple((die.id, die.face) for die in snapshot.felt.dice)
     felt = msgspec.structs.replace(snapshot.felt, text="", choices=(), dice=dice)
-    return msgspec.structs.replace(snapshot, advice=None, felt=felt, countdown=snapshot.countdown is not None)
+    plate, counting_down = snapshot.plate.choices, snapshot.countdown is not None
+    return msgspec.structs.replace(snapshot, advice=None, felt=felt, plate=plate, countdown=counting_down)
 
 
 class MemoryJournal:

@@ -255,3 +255,23 @@ def test_a_losing_stand_among_held_throws_is_asked_about():
     bar.choose("Bo stood")
 
     assert bar.now.loser == "Bo"
+
+
+def test_once_the_dice_are_passed_the_plate_is_for_the_next_player():
+    bar = Bar()
+    bar.throw("11234")
+    bar.leave_lying("")
+    plate = bar.now.plate
+    assert (plate.headline, plate.text, plate.mark) == ("Bo is next", "One shake", "Three fours")
+
+    bar.leave_lying("11")
+    assert bar.now.plate.headline == "Ann is up"
+
+
+@pytest.mark.parametrize(
+    ("game", "throws"), [("threes", ["33126"]), ("ship", ["65412"]), ("bar-dice", ["11234", "11+256"])]
+)
+def test_shaking_again_is_not_suggested_where_the_rules_forbid_it(game, throws):
+    bar = Bar(game=game)
+    assert bar.throws(*throws, "22346")[-1].player == "Bo"
+    assert bar.now.advice is None and not bar.now.felt.choices

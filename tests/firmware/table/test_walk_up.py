@@ -117,6 +117,7 @@ def test_a_rematch_keeps_its_game_but_a_toss_begins_bar_dice():
     bar = Bar(game="threes", walk_up=True)
     bar.do(c.Concede(2))
     fresh = bar.copy()
+    assert fresh.now.plate.text.endswith("Each toss one die for Bar Dice.")
 
     play(bar, "B 12345")
     toss(fresh, "A 6", "B 3")
@@ -151,3 +152,27 @@ def test_one_idle_flop_after_a_game_makes_way_for_the_next_people_and_leaves_no_
     play(bar, "C 12345")
 
     assert len(names(bar)) == 3 and list(bar.journal.endings) == [1]
+
+
+def test_the_plate_says_what_follows_each_toss():
+    bar, said = Bar("", walk_up=True), []
+    for one in ("A 5", "B 2", "C 5", "A 1", "C 4"):
+        toss(bar, one)
+        said.append(bar.now.plate.text.removeprefix("If not, "))
+    assert said == [
+        "The next player tosses one die",
+        "Player 1 shakes all five",
+        "Player 1 tosses again",
+        "Player 3 tosses again",
+        "Player 3 shakes all five",
+    ]
+
+
+def test_after_a_game_the_plate_says_what_would_begin_the_next():
+    bar = lost_by_bo()
+    assert bar.now.plate.text == "Bo buys the round. Bo shakes for a rematch."
+    bar.table.changed = False
+
+    bar.wait(REMATCH_S + 1)
+
+    assert bar.table.changed and bar.now.plate.text == "Bo buys the round. Each toss one die to play."

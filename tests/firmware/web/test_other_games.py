@@ -58,7 +58,7 @@ def test_ship_captain_crew(tavern, patron):
     assert set(patron.page.locator("#felt .farmed").all_text_contents()) == {"Ship", "Captain"}
     expect(patron.button("Stand")).to_be_disabled()
     patron.tap_in("435")
-    patron.sees("Cargo of 8")
+    patron.sees("Cargo 8")
     patron.act("Stand")
     patron.sees("To beat: Ann", "Bo is up", within="#plate")
     patron.tap_in("12345", "12345", "65411")

@@ -139,6 +139,18 @@ def test_a_throw_brings_the_table_back_to_the_front(table):
     patron.sees("Ann is up")
 
 
+def test_a_screen_in_use_stays_and_one_left_open_gives_way_to_a_throw(tavern, patron):
+    patron.page.clock.install()
+    tavern.do(c.Start(("Ann", "Bo", "Cy"), first=1))
+    patron.tap("Players")
+    tavern.throw("12345")
+    patron.catch_up(tavern)
+    patron.sees("Join the game")
+    patron.page.clock.fast_forward("00:30")
+    tavern.throw("12345")
+    patron.sees("Cy is up")
+
+
 def test_names_stay_text(tavern, patron):
     tavern.set(bar__name=MARKUP)
     tavern.do(c.Start((MARKUP, "Zoë 🎲, $& Jr"), first=1))

@@ -128,7 +128,7 @@ def test_a_wrong_seat(tavern, patron):
 
 def test_a_throw_that_the_camera_missed(tavern, patron):
     tavern.throw("12556", "23456")
-    patron.tap("Fix a throw", "Bo: nuts", "Bo threw before it, unseen")
+    patron.tap("Fix a throw", "Bo: nuts", "Missed Bo's throw before this")
     patron.tap_in("11666", within=TRUE_FACE)
     patron.sees("Bo is out")
 

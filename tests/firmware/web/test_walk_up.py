@@ -40,6 +40,13 @@ def test_an_idle_table_plays_to_a_loser_and_into_the_rematch_with_no_tap(visit):
         patron.page.goto("about:blank")
 
 
+def test_people_who_have_tossed_can_still_choose_another_game(tavern, patron):
+    tavern.throw("6", "2", "3")
+    patron.sees("If not, Player 1 shakes all five")
+    patron.act("New game", "Threes", "Go")
+    assert (tavern.state.kind, len(tavern.state.seats)) == ("threes", 3)
+
+
 def test_one_tap_gives_unnamed_players_the_last_names(tavern, patron):
     tavern.do(c.Start(("Ann", "Bo", "Cy"), first=1))
     tavern.do(c.Concede(1))
