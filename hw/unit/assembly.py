@@ -111,12 +111,17 @@ def _display(design: Design) -> list[Part]:
     speaker = box(sizes.SPEAKER, (0, WALL + sizes.SPEAKER[1] / 2, WALL + sizes.SPEAKER[2] / 2))
     buttons = union(rod(16, 26, (side * printed.BUTTON_X, 10, printed.STRIP_Z), "y") for side in BOTH)
     lamp = rod(5, 9, (printed.LAMP_X, 2, printed.STRIP_Z), "y")
-    inside = {"display": display, "speaker": speaker, "buttons": buttons, "lamp": lamp}
+    socket = box(sizes.USB_SOCKET, printed.USB_AT).translate((-WALL - sizes.USB_SOCKET[0] / 2, 0, 0))
+    inside = {"display": display, "speaker": speaker, "buttons": buttons, "lamp": lamp, "USB socket": socket}
+    wide, deep, high = sizes.PI
+    plugs = box((sizes.USB_PLUG, deep, high), ((wide + sizes.USB_PLUG) / 2, 0, 0))
+    plugs += box((wide, deep, sizes.POWER_PLUG), (0, 0, -(high + sizes.POWER_PLUG) / 2))
     return [
-        Part("case front", "printed", front, "Holes: 16.2 mm for buttons, 5.2 mm for the lamp.", (90, 0, 0)),
+        Part("case front", "printed", front, "Holes: buttons 16.2 mm, lamp 5.2, USB 15 x 8.", (90, 0, 0)),
         Part(
             "case back", "printed", back, "Four 5.5 mm holes. Put foam tape on the long pillars.", (-90, 0, 0)
         ),
         Part("Pi", "electronics", box(sizes.PI, design.pi_centre)),
+        Part("Pi's plugs", "electronics", plugs.translate(design.pi_centre)),
         *(Part(name, "electronics", solid.translate(origin)) for name, solid in inside.items()),
     ]

@@ -25,6 +25,9 @@ PI = 85.0, 22.0, 56.0
 SPEAKER = 84.0, 32.0, 43.0
 CAMERA = 25.0, 24.0, 12.4
 SWITCH = 32.0, 14.0, 9.0
+USB_SOCKET, USB_MOUTH, USB_SCREWS = (36.0, 12.0, 38.0), (8.0, 15.0), 30.0
+# How far a plug and the bend in its lead stand out from the Pi.
+USB_PLUG, POWER_PLUG = 50.0, 35.0
 RING_OUTER, RING_INNER, RING_HEIGHT = 90.0, 60.0, 8.0
 BUTTON_HOLE, LAMP_HOLE = 16.2, 5.2
 # 2040 aluminium extrusion, whose wide faces have a slot 10 mm to each side of the middle.
@@ -32,7 +35,7 @@ BEAM_WIDE, BEAM_THIN, SLOT = 40.0, 20.0, 10.0
 
 DECK, UNDERLAY, FEET, MAT = 9.0, 12.0, 15.0, 3.0
 WALL, PLATE, FIT = 3.0, 5.0, 0.4
-CAMERA_STANDOFF = 4.0
+CAMERA_STANDOFF = 4.6
 CASE_WIDTH = DISPLAY[0] + 2 * (WALL + FIT)
 # Below the display is a strip for the speaker, the buttons and the lamp.
 STRIP = SPEAKER[2] + 2 * WALL

@@ -35,17 +35,17 @@ def picture(design: Design, parts: Sequence[Part]) -> Image.Image:
     view = render(solids, ANGLED, 1200 / (design.boom_z + design.depth / 2))
     sheet = Sheet(size=(view.image.width + 760, view.image.height + 60))
     view = sheet.put(view, 380, 30)
-    face = design.case_y
+    face, (usb_x, usb_y, usb_z) = design.case_y, printed.USB_AT
     labels: dict[str, Point] = {
         "Camera and ring light": (-30, y - 38, design.lens[2] + 10),
         "Display, with the Pi behind": (-50, face, design.case_z + printed.DISPLAY_Z),
-        "Stand and Undo buttons": (-printed.BUTTON_X, face, design.case_z + printed.STRIP_Z),
+        "Buttons, speaker and lamp": (-printed.BUTTON_X, face, design.case_z + printed.STRIP_Z),
         "Shake switch, under the mat": (0, y, design.mat_z),
     }
     for text, point in labels.items():
         sheet.label(view, point, (440, view.place(point)[1] - (170 if "switch" in text else 0)), text)
     for text, point in {
-        "Speaker and lamp": (printed.LAMP_X, face, design.case_z + printed.STRIP_Z),
+        "Socket for a USB stick": (usb_x, face + usb_y, design.case_z + usb_z),
         "One lead, down the post": (20, design.post_y + 10, design.case_z - 90),
     }.items():
         sheet.label(view, point, (view.image.width + 330, view.place(point)[1] + 40), text)

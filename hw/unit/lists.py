@@ -13,9 +13,8 @@ PETG_G_PER_MM3 = 1.27e-3
 
 def parts_list(design: Design, parts: Sequence[Part]) -> str:
     lengths = {lead.name: f"{lead.bought:g} mm" for lead in wiring.leads(design)}
-    ribbon, switch_lead, wires = (
-        lengths[name] for name in ("camera ribbon", "shake switch's lead", "buttons' and lamp's wires")
-    )
+    ribbon, switch_lead = lengths["camera ribbon"], lengths["shake switch's lead"]
+    wires, extension = lengths["buttons' and lamp's wires"], lengths["stick socket's lead"]
     grams = sum(part.solid.volume() for part in parts if part.kind == "printed") * PETG_G_PER_MM3
     five = design.pi == "5"
     speaker = " x ".join(f"{side:g}" for side in sizes.SPEAKER)
@@ -29,6 +28,10 @@ def parts_list(design: Design, parts: Sequence[Part]) -> str:
         (CAMERAS[design.camera].name, f"with a {ribbon} ribbon{', 22-pin to 15-pin' * five}"),
         ("USB ring light", f"white, no dimmer, {ring}, {design.light_ma:g} mA at most"),
         ("USB speaker", f"{speaker} mm and {design.speaker_ma:g} mA at most"),
+        (
+            "Panel-mount USB-A extension",
+            f"{extension}, with its two screws {sizes.USB_SCREWS:g} mm apart",
+        ),
         ("SW-420 shake switch module", f"with {switch_lead} of three-core lead"),
         ("Two push buttons", "16 mm, normally open. Optional"),
         (f"Red 5 mm LED and a {wiring.LAMP_OHMS} ohm resistor", "the lamp. Optional"),

@@ -23,6 +23,8 @@ from hw.unit.design import (
     STRIP,
     SWITCH,
     UNDERLAY,
+    USB_MOUTH,
+    USB_SCREWS,
     WALL,
 )
 from hw.unit.solids import block, box, ring, rod, union
@@ -37,6 +39,8 @@ STRIP_Z = WALL + STRIP / 2
 DISPLAY_Z = WALL + FIT + STRIP + DISPLAY[2] / 2
 # Beside the post, so that the leads can go up and down it.
 LEAD_HOLE_X, LEAD_HOLE_Z = 36.0, (STRIP + 12, CASE_HEIGHT - 22)
+# The outer face of the socket for a stick, in the case's right side.
+USB_AT = CASE_WIDTH / 2, 34.0, STRIP_Z
 POCKET = SWITCH[0] + 2 * (WALL + FIT), SWITCH[1] + 2 * (WALL + FIT)
 _PILLAR = 9.0
 _PILLAR_X = CASE_WIDTH / 2 - WALL - FIT - _PILLAR / 2
@@ -83,7 +87,7 @@ def diffuser() -> Manifold:
 
 
 def case_front() -> Manifold:
-    """Origin: the bottom of its face. Its top and sides are closed, against splashes."""
+    """Origin: the bottom of its face. Its top is closed and its vents face down, against splashes."""
     body = block(CASE_WIDTH, (0, CASE_DEPTH), (0, CASE_HEIGHT))
     body -= block(CASE_WIDTH - 2 * WALL, (WALL, CASE_DEPTH + 1), (WALL, CASE_HEIGHT - WALL))
     body += block(CASE_WIDTH, (0, WALL + 8), (STRIP + WALL - 2, STRIP + WALL))  # The display stands on it.
@@ -92,6 +96,8 @@ def case_front() -> Manifold:
     holes += [rod(LAMP_HOLE, 20, (LAMP_X, 0, STRIP_Z), "y")]
     holes += [box((2.5, 20, 28), (x, 0, STRIP_Z)) for x in range(-36, 37, 6)]
     holes += [box((3, 24, 2 * WALL + 2), (side * x, 28, 0)) for side, x in product(BOTH, range(50, 81, 7))]
+    holes += [box((20, *USB_MOUTH), USB_AT)]
+    holes += [rod(M3, 20, (0, 0, side * USB_SCREWS / 2), "x").translate(USB_AT) for side in BOTH]
     # The back's screws go in through the sides, which leaves the way clear for the display.
     holes += [rod(M3, 2 * CASE_WIDTH, (0, _SCREW_Y, z), "x") for z in _SCREW_Z]
     return body - union(holes)

@@ -89,6 +89,7 @@ def loads(design: Design) -> list[Load]:
         Load("switch and lamp", 15 + LAMP_MA),
         Load("ring light", design.light_ma, on_usb=True),
         Load("speaker", design.speaker_ma, on_usb=True),
+        Load("USB stick", 100, on_usb=True),
     ]
 
 
@@ -114,6 +115,7 @@ def leads(design: Design) -> list[Lead]:
         ),
         Lead("ring light's lead", "USB", 1000, (usb, high, (0, lens_y + 45, head_z))),
         Lead("speaker's lead", "USB", 300, (usb, (0, pi_y, strip_z))),
+        Lead("stick socket's lead", "USB", 300, (usb, (printed.USB_AT[0], pi_y, strip_z))),
         Lead("buttons' and lamp's wires", "header", 300, (header, (printed.BUTTON_X, pi_y, strip_z))),
         Lead("shake switch's lead", "header", 1200, (header, *down, (0, lens_y, FEET + UNDERLAY))),
         Lead(

@@ -16,7 +16,7 @@ from hw.unit.__main__ import main
 from hw.unit.assembly import Part, assemble
 from hw.unit.design import Design
 from hw.unit.render import FRONT, render
-from hw.unit.solids import box
+from hw.unit.solids import bounds, box
 
 MANUAL = (Path(__file__).parents[2] / "hw/README.md").read_text(encoding="utf-8")
 
@@ -32,7 +32,7 @@ def failures(design, extra=()):
         {},
         {"camera": "2", "lens_height": 530},
         {"camera": "wide", "mat_width": 500, "mat_depth": 280},
-        {"pi": "4", "light_ma": 300, "speaker_ma": 250},
+        {"pi": "4", "light_ma": 250, "speaker_ma": 200},
     ],
 )
 def test_designs_that_work(changes):
@@ -52,11 +52,19 @@ def test_designs_that_work(changes):
         ({"lens_height": 600}, "leads", "spare: camera ribbon"),
         ({"socket_distance": 1000}, "leads", "spare: supply's lead"),
         ({"pi": "4"}, "power", "of 3000 mA"),
-        ({"light_ma": 900, "speaker_ma": 600}, "power", "1500 of 1600"),
+        ({"light_ma": 800, "speaker_ma": 600}, "power", "1500 of 1600"),
     ],
 )
 def test_each_check_catches_its_mistake(changes, check, cause):
     assert cause in failures(Design(**changes))[check]
+
+
+def test_a_stick_can_be_plugged_in_with_the_case_shut():
+    parts = {part.name: part.solid for part in assemble(Design())}
+    (_, *low), (x, *high) = bounds(parts["USB socket"])
+    stick = box((60, 4.5, 12), (x + 18, *np.add(low, high) / 2))
+
+    assert [name for name, solid in parts.items() if (solid ^ stick).volume()] == ["USB socket"]
 
 
 def test_anything_hung_over_the_mat_is_in_the_way():
