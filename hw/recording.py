@@ -1,4 +1,4 @@
-"""The recorded twins of the camera and the shake sensor: a video, and a table of edges."""
+"""Plays a recording in place of the camera and the shake sensor: a video, and a table of edges."""
 
 from bisect import bisect_right
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A twin of each device that does as it is told and remembers what it was asked."""
+"""Simulated devices, which give what they are told to and remember what they were asked."""
 
 import time
 from collections.abc import Callable

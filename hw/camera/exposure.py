@@ -67,14 +67,15 @@ class Meter:
     def see(self, t_s: float, small: Picture, held: Mode | None) -> bool:
         """Whether `exposure` has changed. With no grey to hold, it finds a good one at once."""
         grey = held.grey if held and not held.searching else 0
-        scene = small[::4, ::4].astype(np.int16)
+        mat, scene = held.mat if held else MIDDLE, small[::4, ::4].astype(np.int16)
         if self._scene is None:
             self._scene, self._moved_s, self._right_s, self._set_s = scene, t_s, t_s, t_s
-        if np.mean(np.abs(scene - self._scene) > MOVED_GREY) > MOVED_SHARE:
+        # Only the mat need be still: the bar top round it never is.
+        if np.mean(np.abs(scene - self._scene)[_mask(mat, *scene.shape)] > MOVED_GREY) > MOVED_SHARE:
             self._scene, self._moved_s = scene, t_s
         if t_s - self._set_s < LAG_S:
             return False
-        wanted = _more_light(small, held.mat if held else MIDDLE, grey)
+        wanted = _more_light(small, mat, grey)
         off = max(wanted, 1 / wanted)
         if off < FAR_OFF:
             self._right_s = t_s

@@ -22,11 +22,11 @@ class Room:
         gathered = scene * self.light * self.meter.exposure.light / 30_000
         return np.clip(255 * gathered ** (1 / 2.2), 0, 255).astype(np.uint8)
 
-    def run(self, seconds, *, hand=False):
+    def run(self, seconds, *, hand_at=None):
         for step in range(round(seconds * 10)):
             scene = self.scene.copy()
-            if hand:
-                scene[:, 80 + step % 4 * 30 :][:, :70] = 0.5
+            if hand_at is not None:
+                scene[:, hand_at + step % 4 * 10 :][:, :40] = 0.5
             self.t_s += 0.1
             self.changes += self.meter.see(self.t_s, self.picture(scene), self.held)
         return self.picture(self.scene)
@@ -69,18 +69,25 @@ def test_the_rooms_light_is_followed_but_never_during_a_throw(light):
     room = Room(grey=117)
     room.run(1)
     room.light = light
-    room.run(20, hand=True)
+    room.run(20, hand_at=120)
     room.run(3)
     assert room.changes == 0
 
     assert mat_grey(room.run(2), MAT) == pytest.approx(117, abs=6)
 
 
+def test_people_moving_beside_the_mat_do_not_leave_the_dice_burnt_out():
+    room = Room(grey=117)
+    room.light = 2.5
+
+    assert room.run(5, hand_at=0)[105, 120] < 240
+
+
 def test_a_table_that_is_never_still_is_not_left_in_the_dark():
     room = Room(grey=117)
     room.light = 0.1
 
-    assert mat_grey(room.run(12, hand=True), MAT) > 90
+    assert mat_grey(room.run(12, hand_at=120), MAT) > 90
 
 
 def test_steady_light_changes_nothing():
