@@ -146,10 +146,10 @@ def sound(device: Annotated[str | None, typer.Option(help="Try this ALSA device 
 @app.command()
 def display() -> None:
     """Check that a screen is connected and that the page is showing on it."""
-    from firmware.doctor import device_checks
+    from firmware.doctor import display_checks
     from firmware.doctor.checks import run_check
 
     with _testing() as context:
-        if (finding := run_check(device_checks.display, context)).status != "ok":
+        if (finding := run_check(display_checks.display, context)).status != "ok":
             raise BadInputError(f"{finding.detail} {finding.fix}")
     print(finding.detail)

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from firmware.doctor import camera_checks, device_checks, maintenance_checks, pi_checks, software_checks
+from firmware.doctor import (
+    camera_checks,
+    device_checks,
+    display_checks,
+    maintenance_checks,
+    pi_checks,
+    software_checks,
+)
 from firmware.doctor.context import Context, rig_if_valid, settings_or_defaults
 from firmware.doctor.findings import Finding, UncheckedError, Verdict
 from firmware.doctor.machine import Machine
@@ -28,7 +35,7 @@ CHECKS: tuple[Callable[[Context], Verdict], ...] = (
     device_checks.gpio,
     device_checks.sensor,
     device_checks.sound,
-    device_checks.display,
+    display_checks.display,
     software_checks.services,
     software_checks.disk,
     software_checks.journal,

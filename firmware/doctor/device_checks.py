@@ -1,6 +1,5 @@
-"""Checks of the pins, the shake switch, the speaker and the screen."""
+"""Checks of the pins, the shake switch and the speaker."""
 
-import re
 import tempfile
 import wave
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from firmware.announce import synthesizer
 from firmware.doctor.context import Context
 from firmware.doctor.findings import UncheckedError, Verdict, fail, ok, warn
-from firmware.lock import running_port
 from hw.devices import DeviceError
 from hw.speaker import usb_speaker
 
@@ -71,37 +69,3 @@ def sound(context: Context) -> Verdict:
         return warn("Piper or its voice is missing.", "Install piper, and check sound.piper_voice.")
     where = f"The USB speaker, {card}," if wish.device == "default" else f"Device {card}"
     return ok(f"{where} takes sound; the voice is {voice}, at volume {wish.volume}.")
-
-
-def display(context: Context) -> Verdict:
-    machine = context.machine
-    if not (ports := sorted(machine.root.glob("sys/class/drm/card*-*/status"))):
-        raise UncheckedError("this machine lists no display ports.", "Open the page in a browser to see it.")
-    if not (screens := [port.parent for port in ports if machine.read(port) == "connected"]):
-        return fail("No screen is connected.", "Check its cable and power, and restart with it switched on.")
-    # The one that systemd/kiosk-prepare.sh takes.
-    screen = min(screens, key=lambda screen: "-DSI-" not in screen.name)
-    size = (machine.read(screen / "modes") or "unknown").split()[0]
-    detail = f"{screen.name.partition('-')[2]} at {size}"
-    kiosk = machine.unit("dicecup-kiosk.service")
-    if not kiosk or kiosk["LoadState"] != "loaded":
-        raise UncheckedError(f"{detail}, but there is no kiosk.", "Run the installer, or use any browser.")
-    if kiosk["ActiveState"] != "active":
-        return fail(f"{detail}, but the kiosk is {kiosk['ActiveState']}.", "See `dicecup logs --kiosk`.")
-    if (rotation := _rotation(context.settings.display.rotation, size)) != "0":
-        detail += f", turned {rotation} degrees"
-    if machine.read("run/dicecup-kiosk/rotation") != rotation:
-        cure = "Run `sudo systemctl restart dicecup-kiosk`, then see `dicecup logs --kiosk`."
-        return fail(f"{detail}, but the kiosk has not set that rotation.", cure)
-    port = running_port(context.home)
-    if not port or machine.get(port, "/api/help/kiosk") is not True:
-        cure = "Wait a minute: the kiosk opens it again by itself. Then see D40 and `dicecup logs --kiosk`."
-        return fail(f"{detail}, but the page is not showing.", cure)
-    return ok(f"{detail}, and the page is showing.")
-
-
-def _rotation(setting: str, size: str) -> str:
-    if setting != "auto":
-        return setting
-    found = re.match(r"(\d+)x(\d+)", size)
-    return "90" if found and int(found[1]) < int(found[2]) else "0"

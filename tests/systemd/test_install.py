@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from firmware.doctor.maintenance_checks import EFI_TYPES
 from firmware.upgrade.system_files import listed
 from tests.firmware.upgrade.machine import make_key
 
@@ -55,6 +56,13 @@ def test_the_daemon_is_watched_unprivileged_and_can_still_reach_its_devices():
     assert service["WatchdogSec"] and unit["Unit"]["StartLimitIntervalSec"] == "0"
     assert {"AF_UNIX", "AF_NETLINK"} <= set(service["RestrictAddressFamilies"].split())
     assert not any(key in service for key in ("PrivateDevices", "ProtectClock", "DeviceAllow"))
+
+
+def test_a_sticks_efi_partition_is_passed_over_before_anything_is_mounted():
+    before_mounting = (SYSTEMD / "stick.rules").read_text().partition("systemd-mount")[0]
+    passed_over = re.search(r'(?m)^ENV{ID_PART_ENTRY_TYPE}=="(.+)", GOTO="dicecup_end"', before_mounting)
+
+    assert passed_over[1].split("|") == list(EFI_TYPES)
 
 
 @needs("bash")

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from firmware.doctor import device_checks
+from firmware.doctor import device_checks, display_checks
 from firmware.doctor.context import Context, rig_if_valid, settings_or_defaults
 from firmware.doctor.machine import Machine
 from firmware.home import Home
@@ -51,6 +51,9 @@ class Pi(Workbench):
         self.write("dev/gpiochip0", "")
         self.write("run/dicecup-kiosk/rotation", 0)
         self.write("run/udev/data/b179:1", "E:ID_FS_TYPE=vfat\nE:ID_FS_LABEL=bootfs")
+        self.write("run/udev/data/c13:64", "E:ID_INPUT_TOUCHSCREEN=1")
+        self.write("run/udev/data/c13:65", "E:ID_INPUT_POINTINGSTICK=1\nE:LIBINPUT_IGNORE_DEVICE=1")
+        self.write("run/udev/data/c13:32", "E:ID_INPUT_POINTINGSTICK=1")
         for file in ("id", "usbid", "pcm0p/info"):
             self.write(f"proc/asound/card2/{file}", "Speaker")
         self.write("etc/dicecup/upgrade-key.pub", "ssh-ed25519 AAAAC3Nza route")
@@ -90,5 +93,5 @@ class Pi(Workbench):
 @pytest.fixture
 def pi(tmp_path, monkeypatch):
     monkeypatch.setattr(device_checks, "synthesizer", lambda _: "espeak-ng")
-    monkeypatch.setattr(device_checks, "running_port", lambda _: 8420)
+    monkeypatch.setattr(display_checks, "running_port", lambda _: 8420)
     return Pi(tmp_path / "pi")

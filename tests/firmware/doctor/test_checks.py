@@ -71,6 +71,11 @@ def stick_with(*partitions):
     return plug_in
 
 
+def only_the_picture_is_turned(pi):
+    pi.write("sys/class/drm/card1-HDMI-A-1/modes", "720x1280")
+    pi.write("run/dicecup-kiosk/rotation", 90)
+
+
 def timesyncd_saw_a_later_day(pi):
     pi.write("var/lib/systemd/timesync/clock", "")
     os.utime(pi.root / "var/lib/systemd/timesync/clock", (0, pi.machine.now() + 2 * 86_400))
@@ -133,6 +138,9 @@ FAULTS = [
     ("display", "fail", "page is not showing", lambda pi: setattr(pi, "page_showing", False)),
     ("display", "fail", "90 degrees.*not set", writes("sys/class/drm/card1-HDMI-A-1/modes", "720x1280")),
     ("display", "fail", "180 degrees.*not set", sets("display.rotation", "180")),
+    ("display", "fail", "touches are not turned", only_the_picture_is_turned),
+    ("display", "warn", "no touch panel", writes("run/udev/data/c13:64", "E:ID_INPUT_KEYBOARD=1")),
+    ("display", "warn", "cursor", writes("run/udev/data/c13:65", "E:ID_INPUT_POINTINGSTICK=1")),
     ("unit", "warn", r"dicecup \d.*no name", sets("unit.name", "")),
     ("stick", "fail", "has hfsplus,", stick_with(EFI, "E:ID_FS_TYPE=hfsplus")),
     ("stick", "fail", "only an EFI", stick_with(EFI)),
