@@ -138,30 +138,25 @@ is_as_before() {
 
 step_broken() {
     local said
-    if said=$(dicecup upgrade install /mnt/broken.upgrade 2>&1); then false; fi
-    grep '99.1 did not come up' <<<"$said"
+    if said=$(dicecup upgrade install /mnt/crashing.upgrade 2>&1); then false; fi
+    grep '99.0 did not come up' <<<"$said"
     grep -l spoilt $DATA/upgrade/newer-*/journal.sqlite
     is_as_before
 }
 
 # The worst moment: the broken version is switched on, and has spoilt the journal.
 step_up_to_the_cut() {
-    systemd-run --unit=cut dicecup upgrade install /mnt/broken.upgrade
-    within 600 test -e /opt/dicecup/pending.json
-    until [[ $(slot) != "$(</root/slot-before)" ]]; do sleep 0.05; done
-    systemctl kill --signal=STOP cut
-    systemctl daemon-reload
-    systemctl start dicecup || true
-    grep spoilt $DATA/journal.sqlite
+    systemd-run dicecup upgrade install /mnt/hanging.upgrade
+    within 600 grep -q spoilt $DATA/journal.sqlite
     sync $DATA/journal.sqlite
-    [[ -e /opt/dicecup/pending.json ]]
+    [[ -e /opt/dicecup/pending.json && $(slot) != "$(</root/slot-before)" ]]
 }
 
 step_after_the_cut() {
     within 200 systemctl is-active --quiet dicecup
     is_as_before
     check D45 | grep '^warn.*cut off'
-    date -u | grep -v 2031
+    date -u | grep 2029
 }
 
 step_kiosk() {

@@ -28,7 +28,7 @@ class Guest:
             -audiodev wav,id=heard,path={folder}/heard.wav -device usb-audio,audiodev=heard
             -drive file={folder}/stick.img,format=raw,if=none,id=stick -device usb-storage,drive=stick
             -serial file:{folder}/console.log -serial unix:{places["shell"]} -qmp unix:{places["monitor"]}"""
-        kernel = "root=/dev/vda rw console=ttyS0 mitigations=off"
+        kernel = "root=/dev/vda rw console=ttyS0 mitigations=off i8042.noaux"
         self._qemu = subprocess.Popen(["qemu-system-x86_64", *options.split(), "-append", kernel])
         self._shell, self._monitor = (
             listeners[name].accept()[0].makefile("rw", errors="replace") for name in places

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds a Debian 13 guest with the first release installed, and takes it through guest-steps.sh under QEMU.
-# Usage: sudo tests/proofs/guest.sh DIR    (the Debian root in DIR is used again next time)
+# Usage: sudo tests/proofs/guest.sh DIR    (the guest in DIR is used again; delete it when the dependencies change)
 # It needs debootstrap, qemu-system-x86, dosfstools, mtools and fdisk, and `make test` to have made .venv.
 set -euo pipefail
 # shellcheck source=tests/proofs/root.sh
@@ -18,7 +18,7 @@ make_bundles() {
     ssh-keygen -q -t ed25519 -N '' -f "$folder/key"
     cp "$folder/key.pub" "$share"
     "$python" -m firmware upgrade build "$folder/stick" --source "$share/checkout" --key "$folder/key" --machine x86_64
-    env -C "$PROJECT" "$python" -m tests.proofs.guest_bundles "$folder"/stick/*.upgrade "$folder/key" "$share"
+    env -C "$PROJECT" "$python" -m tests.proofs.guest_bundles "$share/checkout" "$folder/key" "$share"
     "$python" -m pip download --quiet --dest "$share/wheels" hatchling
 }
 
@@ -39,11 +39,12 @@ make_disk() {
     rm -rf "$root/release" "$root/opt/dicecup" "$root/var/lib/dicecup"
     git -C "$PROJECT" archive --prefix=release/ $RELEASE | tar -C "$root" -x
     in_root "$root" bash /src/tests/proofs/guest-image.sh
-    rm -f "$folder/disk.img"
-    mkfs.ext4 -q -d "$root" "$folder/disk.img" 6G
+    mkfs.ext4 -qF -d "$root" "$folder/disk.img" 6G
+    mv "$folder/disk.img" "$folder/release.img"
 }
 
 make_bundles
 make_stick
-make_disk
-[[ -n ${BUILD_ONLY:-} ]] || exec env -C "$PROJECT" "$python" -m tests.proofs.guest "$folder"
+[[ -f $folder/release.img ]] || make_disk
+cp "$folder/release.img" "$folder/disk.img"
+exec env -C "$PROJECT" "$python" -m tests.proofs.guest "$folder"
