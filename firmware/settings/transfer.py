@@ -35,7 +35,7 @@ def import_settings(home: Home, source: Path) -> dict[str, tuple[object, object]
         raise BadInputError(f"{source} cannot be read: {error.strerror}. Check the file's name.") from None
     if len(data) > MOST_BYTES:
         raise BadInputError(f"{source} is over {MOST_BYTES // 1000} kB. Give a file from `settings export`.")
-    if _FIRST_LINE in data and _LAST_LINE not in data:
+    if not data or (_FIRST_LINE in data and _LAST_LINE not in data):
         raise BadInputError(f"{source} is cut short: its last line is gone. Export it again.")
     named, old = named_values(data, source), values_of(read_settings(home))
     with naming(source):

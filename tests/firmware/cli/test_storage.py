@@ -103,6 +103,7 @@ def test_settings_go_to_another_table_without_names_or_pins(dicecup, home, tmp_p
         (lambda text: text.replace("volume = 80", "volume = 800"), "house.toml: sound.volume cannot be"),
         (lambda text: text.replace("lamp_pin = 25", "lamp_pin = 17"), "both 17"),
         (lambda text: text[: text.index("[sound]")], "cut short"),
+        (lambda text: "", "cut short"),
         (lambda text: "version = 2", "no setting to import"),
     ],
 )
