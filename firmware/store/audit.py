@@ -41,7 +41,10 @@ def note(
     ended_at: object = None,
     subject: int | None = None,
 ) -> None:
-    """`subject` is the entry that an undo took back, or the regular who was renamed or forgotten."""
+    """`ended_at` is when the game had ended or, if it never did, begun. That night's report has the row too.
+
+    `subject` is the entry that an undo took back, or the regular who was renamed or forgotten.
+    """
     db.execute(
         "INSERT INTO changes VALUES (NULL, ?, ?, ?, CAST(? AS TEXT), ?, ?)",
         (at, what, game, was, ended_at, subject),
@@ -73,7 +76,8 @@ def set_ending(
             what: What = "undone" if undid else "renamed" if _is_renaming(old[1], ending) else "corrected"
             note(db, at, what, game, old[1], old[0], undid)
         if isinstance(ending, Unfinished):
-            note(db, at, ending.why, game, msgspec.json.encode(ending), subject=undid)
+            # A game that people walked away from is replaced on a later night, and belongs to its own too.
+            note(db, at, ending.why, game, msgspec.json.encode(ending), time_of(db, game), undid)
         elif undid and not old:
             stopped = _last_stop(db, game)
             note(db, at, "resumed" if stopped else "returned", game, stopped, subject=undid)
@@ -88,7 +92,8 @@ def _date_before(db: sqlite3.Connection, game: int, ending: Result | Unfinished 
     if not isinstance(ending, Result):
         return None
     entry_at = time_of(db, ending.ended_by)
-    query = "SELECT ended_at FROM changes WHERE game = ? AND ended_at >= ? ORDER BY id DESC"
+    query = """SELECT ended_at FROM changes WHERE game = ? AND ended_at >= ?
+        AND what NOT IN ('abandoned', 'replaced') ORDER BY id DESC"""
     earlier = db.execute(query, (game, entry_at)).fetchone()
     return earlier[0] if earlier else entry_at
 

@@ -28,8 +28,10 @@ _WORDS = {
     "last_good_copy": "The record was lost or damaged, and its last good copy took over.",
 }
 _LAST_ENDED = "SELECT game FROM results WHERE ended_at <= at ORDER BY ended_at DESC, game DESC"
-_SELECT = f"""SELECT game, iif(game, game, coalesce(({_LAST_ENDED}), 0)) AS follows,
-    at, what, CAST(was AS BLOB), ended_at, subject FROM changes WHERE what != 'returned'"""
+_LAST_CHANGED = "SELECT game FROM changes WHERE id < change.id AND +game ORDER BY id DESC"
+_SELECT = f"""SELECT game,
+    iif(game, game, max(coalesce(({_LAST_ENDED}), 0), coalesce(({_LAST_CHANGED}), 0))) AS follows,
+    at, what, CAST(was AS BLOB), ended_at, subject FROM changes AS change WHERE what != 'returned'"""
 
 
 class Change(Struct, frozen=True):
@@ -61,7 +63,7 @@ def latest(db: sqlite3.Connection, limit: int, zone: tzinfo | None) -> list[Chan
 
 
 def between(db: sqlite3.Connection, start: float, end: float, zone: tzinfo | None) -> list[Change]:
-    """Those made in that time, and those made later to a game that had ended in it."""
+    """Those made in that time, and those made later to a game of that time."""
     where = "(at >= ?1 AND at < ?2 OR ended_at >= ?1 AND ended_at < ?2) ORDER BY +id"
     return _changes(db, f"AND {where}", (start, end), zone)
 
@@ -69,18 +71,15 @@ def between(db: sqlite3.Connection, start: float, end: float, zone: tzinfo | Non
 def _changes(
     db: sqlite3.Connection, clause: str, given: tuple[float, ...], zone: tzinfo | None
 ) -> list[Change]:
-    changes = []
-    for game, follows, at, what, was, ended_at, subject in db.execute(
-        f"{_SELECT} {clause}", given
-    ).fetchall():
-        ended = stored_time(ended_at, zone)
+    changes, rows = [], db.execute(f"{_SELECT} {clause}", given).fetchall()
+    for game, follows, at, what, was, ended_at, subject in rows:
+        ended, told = stored_time(ended_at, zone), _WORDS.get(what, "Changed.")
         try:
-            before = _before(db, what, was, ended, subject)
+            before, names, loser = _before(db, what, was, ended, subject)
         except GARBLED:
-            before = "What it was before cannot be read.", [], None
-        changes.append(
-            Change(game, follows, stored_time(at, zone), what, _WORDS.get(what, "Changed."), *before, ended)
-        )
+            before, names, loser = "What it was before cannot be read.", [], None
+        when = stored_time(at, zone)
+        changes.append(Change(game, follows, when, what, told, before, names, loser, loser and ended))
     return changes
 
 

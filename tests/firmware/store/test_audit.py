@@ -60,6 +60,15 @@ def test_a_game_that_is_dropped_after_its_first_throw_shows_with_how_it_stood(ba
     assert bar.history.report(FRIDAY).changes == [change]
 
 
+def test_a_game_that_people_walked_away_from_is_in_the_report_of_its_own_night_too(bar):
+    bar.do(c.Start(("Ann", "Bo"), first=1), "11666")
+    bar.now += DAY
+    bar.do(c.Start(("Cy", "Di")))
+    (change,) = bar.history.report(FRIDAY).changes
+    assert (change.what, change.at[:10], change.ended) == ("replaced", "2026-12-26", None)
+    assert bar.history.report(SATURDAY).changes == [change]
+
+
 def test_undoing_every_throw_and_the_start_too_hides_nothing(bar):
     bar.bo_loses()
     bar.bo_loses()
