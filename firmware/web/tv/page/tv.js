@@ -48,8 +48,8 @@ function seat(row) {
 }
 
 function tonight({ standings, players, rows }) {
-  // The game comes first: the standings get the room that its players leave.
-  const shown = standings.slice(0, Math.max(0, 10 - rows.length));
+  // A phone scrolls. On a TV the standings get the room that the game's players leave.
+  const shown = innerHeight > innerWidth ? standings : standings.slice(0, Math.max(0, 10 - rows.length));
   if (!shown.length) return [];
   const score = ({ name, games, lost }) =>
     element("li", "", element("b", "", name), element("span", "says", `bought ${lost} of ${games}`));
@@ -62,12 +62,15 @@ function draw(view) {
   const dice = element("div", "dice", view.dice.map(die));
   dice.style.setProperty("--count", Math.max(5, view.dice.length));
   const mark = tally ? [`${tally.count} ${tally.label}`, tally.note] : [view.mark, view.mark_text];
+  // At a big moment it tells of the dice, and otherwise it ends the headline: "Three sixes, for Bo".
+  const byline = line("byline", view.byline, 34);
   const parts = {
     sign: [line("bar", view.bar || "dicecup", 28), element("p", "game", view.mood !== "idle" && view.title)],
     felt: [
-      line("byline", view.byline, 34),
+      view.mood === "moment" && byline,
       view.dice.length > 0 && dice,
       line("headline", view.headline, 16, view.headline.length > 32 ? 1.6 : 1),
+      view.mood !== "moment" && byline,
       line("text", view.text, 80, 2),
     ],
     next: [
