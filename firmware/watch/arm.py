@@ -6,11 +6,12 @@ It goes by coarse steps in shade, not by fine detail: a quick arm is a blur.
 import cmath
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, around, by_cell
+from firmware.watch.motion import CELL_PX, Glimpse, Grid, around
 from vision import Die
 
 LEAST_STEP, PLAIN_STEP = 5, 15  # In tone, across three cells. Shadows and the room's light change less.
@@ -20,38 +21,55 @@ AGREEMENT = 0.85  # The length of the mean direction. One arm gives over 0.9, tw
 SHOULDER = 0.6  # How far beyond the picture's edge it is, in heights of the picture.
 STEADYING_CELLS = 6  # An arm that shows less than this is taken to point straight out.
 
+Others = tuple[Glimpse, Glimpse, Glimpse]
 
-def arm_side_deg(frames: Sequence[Glimpse], others: Sequence[Glimpse], dice: Sequence[Die]) -> float | None:
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+def arm_side_deg(frames: Sequence[Glimpse], others: Others, dice: Sequence[Die]) -> float | None:
     """Where the shoulder was of the arm that reached those dice, clockwise from the top of the picture.
 
     Most of the `others` show each place without that arm. None if no arm is seen, or more than one.
     """
     weights = _outline(frames, others)
     joined = cv2.dilate((weights > 0).astype(np.uint8), np.ones((JOIN_CELLS, JOIN_CELLS), np.uint8))
-    _, labels = cv2.connectedComponents(joined)
-    at_dice = [label for die in dice for label in np.unique(around(labels, die.x, die.y, die.size, CELL_PX))]
+    count, labels = cv2.connectedComponents(joined)
+    at_dice = np.zeros(count, bool)
+    for die in dice:
+        at_dice[around(labels, die.x, die.y, die.size, CELL_PX)] = True
     # The hand may touch another edge for a moment, but the forearm is at its own edge throughout.
-    weights = np.isin(labels, at_dice) * weights**2
+    weights = at_dice[labels] * weights**2
     at_edge = weights.copy()
     at_edge[1:-1, 1:-1] = 0
     if np.count_nonzero(at_edge) < LEAST_CELLS:
         return None
-    # Places are complex numbers about the picture's centre, with the real axis upward.
     height, width = weights.shape
-    places = (height / 2 - np.arange(height)[:, None]) + 1j * (np.arange(width) - width / 2 + 0.5)
-    outward = complex(np.average(places / abs(places), weights=at_edge))
+    places, directions = _places(height, width)
+    outward = _mean(directions, at_edge)
     if abs(outward) < AGREEMENT:
         return None
-    crossing = complex(np.average(places, weights=at_edge))
-    along = crossing - complex(np.average(places, weights=weights)) + STEADYING_CELLS * outward
+    crossing = _mean(places, at_edge)
+    along = crossing - _mean(places, weights) + STEADYING_CELLS * outward
     return round(math.degrees(cmath.phase(crossing + SHOULDER * height * along / abs(along)))) % 360
 
 
-def _outline(frames: Sequence[Glimpse], others: Sequence[Glimpse]) -> Grid:
+@cache
+def _places(height: int, width: int) -> tuple[Grid, Grid]:
+    """Each cell's place and direction from the centre, as complex numbers with the real axis upward."""
+    places = (height / 2 - np.arange(height)[:, None]) + 1j * (np.arange(width) - width / 2 + 0.5)
+    return places, places / abs(places)
+
+
+def _mean(values: Grid, weights: Grid) -> complex:
+    return complex(np.vdot(weights, values) / weights.sum())
+
+
+def _outline(frames: Sequence[Glimpse], others: Others) -> Grid:
     """For each cell, how plainly and how often the edge of something was over it."""
-    bare = np.median([by_cell(glimpse.tone) for glimpse in others], axis=0).astype(np.float32)
-    outline: Grid = np.zeros_like(bare)
+    a, b, c = (glimpse.shade for glimpse in others)
+    median = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)).astype(np.float32)
+    outline: Grid = np.zeros_like(median)
     for glimpse in frames:
-        step = cv2.morphologyEx(by_cell(glimpse.tone) - bare, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        outline += np.clip(step, LEAST_STEP, PLAIN_STEP) - LEAST_STEP
+        step = cv2.morphologyEx(glimpse.shade - median, cv2.MORPH_GRADIENT, _NEIGHBOURS)
+        outline += step.clip(LEAST_STEP, PLAIN_STEP) - LEAST_STEP
     return outline

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around, by_cell, strength_of
+from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around
 from vision import Die
 
 REACH_MM = 60
@@ -35,7 +35,7 @@ def cover_over(dice: Sequence[Die], shown_s: float, motion: Motion, px_per_mm: f
     beside = around(beside_dice, *place)
 
     def tones(glimpse: Glimpse) -> Grid:
-        tone: Grid = around(by_cell(glimpse.tone), *place)[beside].astype(np.float32)
+        tone: Grid = around(glimpse.shade, *place)[beside].astype(np.float32)
         return tone
 
     frames = [glimpse for glimpse in reversed(motion.history) if glimpse.t_s < shown_s]
@@ -64,10 +64,10 @@ def _held_s(frames: list[tuple[float, Grid]], bare: Grid) -> float:
 
 def _tumbled_s(frames: list[Glimpse], at_dice: Grid, place: Place, now: Glimpse, shown_s: float) -> float:
     """0 where the cover has as much detail as the dice, since the two cannot then be told apart."""
-    dice = strength_of(now.detail)[at_dice]
+    dice = now.strength[at_dice]
     least, sharpest, first_s = DICE_LIKE * dice.mean(), DICE_LIKE * dice.max(), shown_s
     for glimpse in frames:
-        strength = strength_of(glimpse.detail)
+        strength = glimpse.strength
         if strength[at_dice].mean() < least:
             return shown_s - first_s if around(strength, *place).max() < sharpest else 0.0
         if not glimpse.moving[at_dice].any():

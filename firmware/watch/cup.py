@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from firmware.watch.motion import Glimpse, Grid
-
-Slopes = tuple[Grid, Grid]
+from firmware.watch.motion import Glimpse, Grid, around
 
 # The radius of a cup's base as it appears against the mat, which it stands about 90 mm above.
 RADIUS_MM = (28, 66)
 ROUND = 0.5  # Cups in a hand score about 0.75, and fists up to 0.4.
 CANDIDATES = 4
+CENTRED_PX = 0.2
 FAINT_EDGE = 12  # The slope, in Sobel units of tone, below which an edge's direction is mostly noise.
 
-_ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+_ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False, dtype=np.float32)
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 # Every shift of a circle's x, y and radius by up to a pixel or two.
 _NUDGES = np.stack(np.meshgrid([-1.2, 0, 1.2], [-1.2, 0, 1.2], [-1, 0, 1]), axis=-1).reshape(-1, 3)
@@ -40,7 +39,10 @@ class Cup:
         return math.hypot(x - self.x, y - self.y) < 1.3 * self.radius
 
     def stands_in(self, glimpse: Glimpse) -> bool:
-        return _best_fit(_slopes(glimpse.tone), np.array([self.x, self.y, self.radius]))[0] > 0.8 * ROUND
+        reach = self.radius + 5
+        left, top = max(0, int(self.x - reach)), max(0, int(self.y - reach))
+        slopes = _slopes(around(glimpse.tone, self.x, self.y, reach))
+        return _best_fit(slopes, np.array([self.x - left, self.y - top, self.radius]))[0] > 0.8 * ROUND
 
 
 def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_mm: float) -> Iterator[Cup]:
@@ -61,12 +63,12 @@ def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_m
             yield Cup(x + left, y + top, radius, glimpse)
 
 
-def _slopes(tone: Grid) -> Slopes:
-    across, down = cv2.spatialGradient(tone)
-    return across, down
+def _slopes(tone: Grid) -> Grid:
+    """Across and down, as two channels."""
+    return cv2.merge(cv2.spatialGradient(tone))
 
 
-def _fit(slopes: Slopes, x: float, y: float, radii: Grid) -> tuple[float, Grid]:
+def _fit(slopes: Grid, x: float, y: float, radii: Grid) -> tuple[float, Grid]:
     """Hough's centre is some pixels out, but the edges of seam, base and lip all face the true one."""
     for _ in range(3):
         xs, ys, across, down, following = _sample(slopes, _rings(x, y, radii))
@@ -76,6 +78,8 @@ def _fit(slopes: Slopes, x: float, y: float, radii: Grid) -> tuple[float, Grid]:
         miss = (down * (xs - x) - across * (ys - y)).ravel()
         step = np.linalg.solve(weighted @ lines.T + np.eye(2), weighted @ miss)
         x, y = x + step[0], y + step[1]
+        if math.hypot(*step) < CENTRED_PX:
+            break
     rings = _rings(x, y, radii)
     return _best_fit(slopes, rings[_sample(slopes, rings)[-1].mean(axis=1).argmax()])
 
@@ -84,19 +88,19 @@ def _rings(x: float, y: float, radii: Grid) -> Grid:
     return np.column_stack([np.full(len(radii), x), np.full(len(radii), y), radii])
 
 
-def _best_fit(slopes: Slopes, circle: Grid) -> tuple[float, Grid]:
+def _best_fit(slopes: Grid, circle: Grid) -> tuple[float, Grid]:
     """Roundness is 1 if edges follow the circle all the way round, and about 0 if they lie anyhow."""
     circles = circle + _NUDGES
     roundness = _sample(slopes, circles)[-1].mean(axis=1)
     return float(roundness.max()), circles[roundness.argmax()]
 
 
-def _sample(slopes: Slopes, circles: Grid) -> tuple[Grid, Grid, Grid, Grid, Grid]:
+def _sample(slopes: Grid, circles: Grid) -> tuple[Grid, Grid, Grid, Grid, Grid]:
     """Points round each circle: x, y, the slope across and down, and how well the edge there follows it."""
-    height, width = slopes[0].shape
-    xs = np.clip(np.rint(circles[:, :1] + circles[:, 2:] * _COS), 0, width - 1).astype(int)
-    ys = np.clip(np.rint(circles[:, 1:2] + circles[:, 2:] * _SIN), 0, height - 1).astype(int)
-    across, down = (slope[ys, xs].astype(np.float32) for slope in slopes)
+    x, y, radius = circles.astype(np.float32).T[..., None]
+    xs, ys = np.rint(x + radius * _COS), np.rint(y + radius * _SIN)
+    sampled = cv2.remap(slopes, xs, ys, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    across, down = cv2.split(sampled.astype(np.float32))
     outward, sideways = across * _COS + down * _SIN, down * _COS - across * _SIN
     following = (outward**2 - 3 * sideways**2) / (across**2 + down**2 + FAINT_EDGE**2)
     return xs, ys, across, down, np.maximum(following, -0.5)

@@ -55,7 +55,8 @@ class Landing:
         lost = any(die.sure and not twin_of(die, look.dice) for die in old.thrown)
         if len(new.dice) < min(len(old.dice), self._context.dice) and (lost or new.doubt or not new.thrown):
             return
-        if len(new.dice) == len(old.dice) and lost and not old.doubt:
+        reached_for = new.covered and self._count_fits
+        if len(new.dice) == len(old.dice) and (lost or reached_for) and not old.doubt:
             return
         if len(new.dice) > len(old.dice) or not old.look.at_rest:
             self._looks, self._first_look_s, self._grabbed_s = 1, look.t_s, math.inf
@@ -109,7 +110,7 @@ class Landing:
     def _all_here(self) -> bool:
         if self._tossed:
             return bool(self.best.thrown)
-        if self._context.farming:
+        if self._context.farming and (self.best.kept or self._context.opening):
             return len(self.best.dice) >= self._context.dice
         return len(self.best.thrown) >= max(self._context.thrown_counts)
 

@@ -136,6 +136,8 @@ class Mat:
         now, staying, gone = self._motion.now, [], []
         if under_cup:
             self.cupped_s = now.t_s
+        if all(self._motion.moved_s < lying.seen.t_s for lying in self.lying):
+            return
         for lying in self.lying:
             die = lying.die
             still_s = self._motion.still_s(die.x, die.y, NEARBY * die.size)
@@ -202,5 +204,5 @@ class Mat:
         return bool(self._strange(glimpse, self._motion.now).sum() <= HAND_CELLS)
 
     def _strange(self, glimpse: Glimpse, other: Glimpse) -> Grid:
-        strange: Grid = self._motion.differing(glimpse.detail, self.empty.detail)
-        return strange & self._motion.differing(glimpse.detail, other.detail)
+        strange: Grid = self._motion.differing(glimpse, self.empty) & self._motion.differing(glimpse, other)
+        return strange

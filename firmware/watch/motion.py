@@ -6,7 +6,7 @@ shadow of an arm multiplies brightness smoothly, so it leaves that detail as it 
 
 from collections import deque
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import cv2
@@ -40,13 +40,23 @@ class Glimpse:
         tone = tone_of(small)
         return cls(t_s, tone, detail_of(tone), np.zeros(by_cell(tone).shape, bool))
 
+    @cached_property
+    def shade(self) -> Grid:
+        """The `tone` of each cell."""
+        return by_cell(self.tone)
+
+    @cached_property
+    def strength(self) -> Grid:
+        """How much `detail` each cell has."""
+        return by_cell(cv2.convertScaleAbs(self.detail, beta=-FLAT))
+
 
 class Motion:
     """Follows the small stream. Positions and distances are in its pixels."""
 
     def __init__(self, t_s: float, small: Grid) -> None:
         self.now = Glimpse.still(t_s, small)
-        self._strength = strength_of(self.now.detail)
+        self._strength = self.now.strength
         self.history = deque([self.now])
         self.moved_s = t_s
         self._cell_moved_s = np.full(self._strength.shape, t_s)
@@ -62,13 +72,13 @@ class Motion:
         sample = np.sort(change[::4, ::4], axis=None)
         self._least = max(LEAST_CHANGE, int(NOISE_MARGIN * sample[len(sample) // 3]))
         moving = change > self._least
-        if moving.any():
-            self._strength = strength_of(detail)
-            moving = self._exceeds(change, self._strength)
-        if moving.any():
+        self.now = Glimpse(t_s, tone, detail, moving)
+        if np.count_nonzero(moving):
+            self._strength = self.now.strength
+            moving &= self._exceeds(change, self._strength)
+        if np.count_nonzero(moving):
             self._cell_moved_s[moving] = self.moved_s = t_s
             self._stirred |= moving
-        self.now = Glimpse(t_s, tone, detail, moving)
         self.history.append(self.now)
         while t_s - self.history[0].t_s > MEMORY_S:
             self.history.popleft()
@@ -82,21 +92,21 @@ class Motion:
         """How long nothing has moved within reach of a point."""
         return self.now.t_s - float(around(self._cell_moved_s, x, y, reach, CELL_PX).max())
 
-    def differing(self, one: Grid, other: Grid) -> Grid:
-        """The cells in which one `detail` does not look like another."""
-        return self._exceeds(by_cell(cv2.absdiff(one, other)), strength_of(one))
+    def differing(self, one: Glimpse, other: Glimpse) -> Grid:
+        """The cells in which one frame does not look like another."""
+        return self._exceeds(by_cell(cv2.absdiff(one.detail, other.detail)), one.strength)
 
     def arrived(self, margin: float, still_s: float = STILL_S) -> Grid:
         """The cells where something has come to rest since `take_in`, with no motion within the margin."""
         arrived: Grid = self._stirred & (self._strength > self._least)
-        if arrived.any():
+        if np.count_nonzero(arrived):
             arrived &= self._resting(margin, still_s)
-        if arrived.any():
+        if np.count_nonzero(arrived):
             arrived &= self._exceeds(by_cell(cv2.absdiff(self.now.detail, self._known)), self._strength)
         return arrived
 
     def take_in(self, margin: float, still_s: float = STILL_S) -> None:
-        """What rests now is no longer news."""
+        """What rests now no longer counts as arrived."""
         height, width = self._known.shape
         resting = self._resting(margin, still_s).astype(np.uint8)
         mask = cv2.resize(resting, (width, height), interpolation=cv2.INTER_NEAREST)
@@ -115,7 +125,7 @@ class Motion:
         return [glimpse for glimpse in self.history if from_s < glimpse.t_s < to_s]
 
     def forget(self, x: float, y: float, reach: float) -> None:
-        """Whatever rests here next is news, even if it is what was here before."""
+        """Whatever rests here next has arrived, even if it is what was here before."""
         around(self._known, x, y, reach)[:] = FLAT
 
     def _exceeds(self, change: Grid, strength: Grid) -> Grid:
@@ -123,10 +133,9 @@ class Motion:
         return exceeding
 
     def _resting(self, margin: float, still_s: float) -> Grid:
-        stirring = (self._cell_moved_s > self.now.t_s - still_s).astype(np.uint8)
+        resting: Grid = self._cell_moved_s <= self.now.t_s - still_s
         side = 2 * round(margin / CELL_PX) + 1
-        resting: Grid = cv2.dilate(stirring, np.ones((side, side), np.uint8)) == 0
-        return resting
+        return cv2.erode(resting.view(np.uint8), np.ones((side, side), np.uint8)) > 0 if side > 1 else resting
 
 
 def brightness(small: Grid) -> float:
@@ -146,10 +155,6 @@ def _logarithm(mean: int) -> Grid:
 
 def detail_of(tone: Grid) -> Grid:
     return cv2.addWeighted(tone, 1, cv2.blur(tone, (5, 5)), -1, FLAT)
-
-
-def strength_of(detail: Grid) -> Grid:
-    return by_cell(cv2.convertScaleAbs(detail, beta=-FLAT))
 
 
 def by_cell(picture: Grid) -> Grid:
@@ -175,5 +180,6 @@ def box_of(cells: Grid) -> tuple[int, int, int, int]:
 def around(grid: Grid, x: float, y: float, reach: float, step: int = 1) -> Grid:
     """The part of a picture (or, with `step`, of a grid of cells) within reach of a point. Never empty."""
     height, width = grid.shape
-    left, top = (min(max(0, int((v - reach) / step)), most - 1) for v, most in ((x, width), (y, height)))
+    left = min(max(0, int((x - reach) / step)), width - 1)
+    top = min(max(0, int((y - reach) / step)), height - 1)
     return grid[top : max(top, int((y + reach) / step)) + 1, left : max(left, int((x + reach) / step)) + 1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around, looks_alike, strength_of
+from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around, looks_alike
 from vision import Die
 
 # Lengths are in widths of a die.
@@ -41,7 +41,7 @@ def rested_since(die: Die, motion: Motion) -> float:
 def trace_roll(die: Die, motion: Motion) -> Roll | None:
     """Follows the die back through the last frames, if it was ever seen to move by itself."""
     place, rested_s = np.array([die.x, die.y]), rested_since(die, motion)
-    least = DIE_LIKE * around(strength_of(motion.now.detail), die.x, die.y, die.size / 2, CELL_PX).max()
+    least = DIE_LIKE * around(motion.now.strength, die.x, die.y, die.size / 2, CELL_PX).max()
     seen_s, frames = rested_s, 0
     for glimpse in reversed(motion.history):
         if glimpse.t_s >= rested_s:
@@ -71,6 +71,6 @@ def _loose_spots(glimpse: Glimpse, die_px: float, least: float) -> Grid:
     )
     small = stats[:, 2:4].max(axis=1) <= LONGEST_STREAK * cells + side
     return (
-        np.argwhere(solid & small[labels] & (strength_of(glimpse.detail) >= least))[:, ::-1] * CELL_PX
+        np.argwhere(solid & small[labels] & (glimpse.strength >= least))[:, ::-1] * CELL_PX
         + CELL_PX / 2
     )

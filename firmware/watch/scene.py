@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 from firmware.throw import Context, SetAside, Throw
 from firmware.watch.evidence import HEARD_S, Evidence
 from firmware.watch.landing import GRABBED, Call, Landing
@@ -11,7 +13,7 @@ from firmware.watch.mat import LOADING_S, Mat
 from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion
 from firmware.watch.sensor import Sensor
 from firmware.watch.slam import Slam
-from firmware.watch.states import Fact, Machine, State
+from firmware.watch.states import CUP_STATES, Fact, Machine, State
 from firmware.watch.verdict import Verdict, judge
 from hw.devices import Frame
 from hw.small_stream import small_of
@@ -90,7 +92,7 @@ class Scene:
     def _worth_a_look(self, arrived: Grid) -> bool:
         """Reading is the dearest step, so each state waits for its own sign that there are dice to read."""
         motion, slam, now_s = self.motion, self._slam, self.motion.now.t_s
-        something = arrived.sum() >= LEAST_CELLS
+        something = np.count_nonzero(arrived) >= LEAST_CELLS
         match self._machine.state:
             case State.STARTING:
                 return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
@@ -218,6 +220,9 @@ class Scene:
         # Dice that were slid have left their old places before they are read in their new ones.
         settled = self.motion.calm_s > RESTED_S or t_s - self._mat.changed_s > SET_ASIDE_S
         if not settled or self._machine.state is State.STARTING:
+            return None
+        # The thrower's forearm can be as smooth and as dark as the mat, so that a die under it seems gone.
+        if self._slam.cup and self._slam.down_s <= self._mat.changed_s and self._machine.state in CUP_STATES:
             return None
         dice = self._mat.set_aside
         if dice is None or faces_of(dice) == self._told:

@@ -59,7 +59,7 @@ class Slam:
 
     def search(self, arrived: Grid) -> None:
         now = self._motion.now
-        big = arrived.sum() * CELL_PX >= LEAST_OUTLINE_MM * self.px_per_mm
+        big = np.count_nonzero(arrived) * CELL_PX >= LEAST_OUTLINE_MM * self.px_per_mm
         rising = self.lifted and now.t_s - self.lifted_s < RISING_S
         if not big or rising or now.t_s - self._searched_s < SEARCH_EVERY_S:
             return

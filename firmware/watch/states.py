@@ -35,18 +35,18 @@ class Fact(Enum):
 
 
 _WAITING = (State.DICE_LYING, State.DICE_AWAY)
-_CUP = (State.CUP_DOWN, State.CUP_LIFTED)
+CUP_STATES = (State.CUP_DOWN, State.CUP_LIFTED)
 
 # From any of these states, on this fact, to this state. The first row that applies is taken.
 TRANSITIONS: tuple[tuple[tuple[State, ...], Fact, State], ...] = (
-    ((State.STARTING, State.IDLE, *_WAITING, *_CUP, State.LANDING), Fact.NO_PICTURE, State.BLIND),
+    ((State.STARTING, State.IDLE, *_WAITING, *CUP_STATES, State.LANDING), Fact.NO_PICTURE, State.BLIND),
     ((State.BLIND,), Fact.PICTURE, State.STARTING),
     ((State.STARTING,), Fact.FIRST_LOOK, State.DICE_LYING),
-    ((*_WAITING, *_CUP), Fact.THROWN, State.LANDING),
+    ((*_WAITING, *CUP_STATES), Fact.THROWN, State.LANDING),
     ((State.LANDING,), Fact.RULED, State.DICE_LYING),
     ((*_WAITING, State.CUP_LIFTED), Fact.CUP_SET_DOWN, State.CUP_DOWN),
     ((*_WAITING, State.CUP_DOWN), Fact.CUP_LIFTED, State.CUP_LIFTED),
-    (_CUP, Fact.NO_CUP, State.DICE_LYING),
+    (CUP_STATES, Fact.NO_CUP, State.DICE_LYING),
     (_WAITING, Fact.CALM, State.IDLE),
     ((State.IDLE,), Fact.MOTION, State.DICE_LYING),
     ((State.DICE_LYING,), Fact.SOME_AWAY, State.DICE_AWAY),

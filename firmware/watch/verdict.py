@@ -13,6 +13,7 @@ FLICKED_S = 0.2
 PASSED_S = 1.5
 SHAKEN_S = 1.1  # To load the cup, shake it and bring it down.
 HASTY_S = 0.8  # The same for dice that are seen to roll, which few passed dice do.
+FARMED_S = 0.3  # The same for dice that roll while others stay: nobody passes only some.
 HELD_S = 0.19
 TUMBLED_S = 0.12
 MOUTH_MM = 95  # Between two dice that one cup can cover, with room for a push from its lip.
@@ -50,7 +51,7 @@ def judge(seen: Evidence) -> Verdict:
         return Verdict("undecided", "they are still moving")
     if seen.never_left:
         return Verdict("handled", "they were moved, and never left the mat")
-    if seen.away_s < (HASTY_S if seen.rolled or seen.shaken else SHAKEN_S):
+    if seen.away_s < _least_away_s(seen):
         back = f"back after {seen.away_s:.1f} s" if seen.away_s > 0.05 else "back at once"
         return Verdict("handled", f"they were {back}, too soon to have been shaken")
     if one_in_opening:
@@ -58,6 +59,12 @@ def judge(seen: Evidence) -> Verdict:
             return Verdict("undecided", "one die was not seen to roll")
         return Verdict("tossed", "one die turned up with a new face", "This die was not seen to roll.")
     return _rolled(seen) if seen.rolled else _uncovered(seen)
+
+
+def _least_away_s(seen: Evidence) -> float:
+    if seen.rolled and seen.complete and len(seen.new) < len(seen.look.dice) and not seen.same_faces:
+        return FARMED_S
+    return HASTY_S if seen.rolled or seen.shaken else SHAKEN_S
 
 
 def _under_a_rim(seen: Evidence, kind: Kind) -> Verdict:
