@@ -57,7 +57,7 @@ def _film(bar: Bar, engine: Engine, page: Page) -> Iterator[Image.Image]:
             page.reload()
             page.locator("#table").wait_for()
             display = Image.open(io.BytesIO(page.screenshot())).resize(DISPLAY_SIZE, Image.Resampling.LANCZOS)
-        seen = cv2.cvtColor(bar.film.preview(bar.script.at(frame.t_s)), cv2.COLOR_BGR2RGB)
+        seen = cv2.cvtColor(bar.renderer.preview(bar.script.at(frame.t_s)), cv2.COLOR_BGR2RGB)
         both = Image.new("RGB", (CAMERA_SIZE[0] + DISPLAY_SIZE[0], CAMERA_SIZE[1]))
         both.paste(Image.fromarray(seen).resize(CAMERA_SIZE, Image.Resampling.BOX, ROUND_THE_MAT))
         both.paste(display, (CAMERA_SIZE[0], 0))

@@ -31,7 +31,7 @@ def run(
     from firmware.home import Home
     from firmware.replay import Recording
     from firmware.replay.clips import keeping_clips
-    from firmware.replay.live import playing
+    from firmware.replay.with_daemon import playing
 
     logging.basicConfig(level=logging.INFO, format="%(levelname)s: %(message)s")
     if video:

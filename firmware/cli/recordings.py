@@ -95,7 +95,7 @@ def record(
 ) -> None:
     """Referee the real table until Ctrl-C, and keep what the camera, the sensor and people did."""
     from firmware.home import Home
-    from firmware.replay.live import recording
+    from firmware.replay.with_daemon import recording
 
     start = start_if_given(players, first, game)
     with recording(Home.find(), folder, port, start) as (daemon, recorder):

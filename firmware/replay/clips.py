@@ -16,9 +16,9 @@ from msgspec import structs
 
 from firmware.engine import Engine, Step
 from firmware.files import DRAFT
-from firmware.replay.folder import FRAMES, RIG, SENSOR, STILLS, VIDEO, Label
-from firmware.replay.recent import KeptFrame, RecentPlay
-from firmware.replay.recorder import SPARE_BYTES
+from firmware.replay.recorder import RESERVED_BYTES
+from firmware.replay.recording import FRAMES, RIG, SENSOR, STILLS, VIDEO, Label
+from firmware.replay.ring_buffer import KeptFrame, RingBuffer
 from firmware.replay.stills import still_name
 from firmware.table.plays import faces_of
 from firmware.table.reviews import Review
@@ -49,12 +49,12 @@ def keeping_clips(engine: Engine) -> Iterator[None]:
 class _Clips:
     def __init__(self, engine: Engine, worker: ThreadPoolExecutor) -> None:
         self._engine, self._worker = engine, worker
-        self._recent: RecentPlay | None = None
+        self._recent: RingBuffer | None = None
         self._clipped: deque[int] = deque(maxlen=REMEMBERED)
 
     def see(self, step: Step) -> None:
         if self._engine.settings.clips.keep:
-            self._recent = self._recent or RecentPlay(self._worker)
+            self._recent = self._recent or RingBuffer(self._worker)
             self._recent.add(step)
         else:
             self._recent = None
@@ -104,7 +104,7 @@ def _keep(
     draft = folder.with_name(f".{folder.name}{DRAFT}")
     try:
         draft.mkdir(parents=True)
-        if shutil.disk_usage(draft).free > SPARE_BYTES:
+        if shutil.disk_usage(draft).free > RESERVED_BYTES:
             _write(draft, frames, edges)
             rig.save(draft / RIG)
             label.save(draft)

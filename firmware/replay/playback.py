@@ -11,7 +11,7 @@ from msgspec import structs
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.replay.folder import Recording, Tap
+from firmware.replay.recording import Recording, Tap
 from firmware.table.commands import RefusedError, Start
 from firmware.table.snapshot import Shown
 from hw.devices import Edge, Frame, Press

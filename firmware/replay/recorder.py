@@ -12,14 +12,14 @@ from msgspec import structs
 
 from firmware.engine import Step
 from firmware.errors import BadInputError
-from firmware.replay.folder import COMMANDS, FRAMES, RIG, SENSOR, VIDEO, Label, Tap
+from firmware.replay.recording import COMMANDS, FRAMES, RIG, SENSOR, VIDEO, Label, Tap
 from hw.devices import DeviceError, Frame
 from hw.recording import VideoWriter
 from vision import Rig
 
 PLAYER_FPS = 30  # Only for watching it in a video player: a replay goes by each frame's own time.
 LINE_BY_LINE = 1
-SPARE_BYTES = 100_000_000  # Left free, so that the video can be closed and the table can still save.
+RESERVED_BYTES = 100_000_000  # Left free, so that the video can be closed and the table can still save.
 
 
 class Recorder:
@@ -92,7 +92,7 @@ class Recorder:
             self._film(t_s, step.frame)
 
     def _film(self, t_s: float, frame: Frame) -> None:
-        if self.frames % PLAYER_FPS == 0 and shutil.disk_usage(self._folder).free < SPARE_BYTES:
+        if self.frames % PLAYER_FPS == 0 and shutil.disk_usage(self._folder).free < RESERVED_BYTES:
             self.failure = "The disk is nearly full."
             return
         try:

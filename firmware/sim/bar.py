@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 from firmware.errors import BadInputError
 from firmware.sim import farming, throws
 from firmware.sim.farming import FarmAt, Loading
-from firmware.sim.film import Film
 from firmware.sim.hands import Hands
 from firmware.sim.nuisances import NUISANCES
+from firmware.sim.renderer import Renderer
 from firmware.sim.script import Script
 from firmware.sim.throws import Mishap, Style, Truth
 from firmware.watch import Mounting
@@ -58,7 +58,7 @@ class Bar:
 
     def __init__(self, seed: int, look: int | None = None, mounting: Mounting = "cup") -> None:
         self._rng = Random(seed)
-        self.film = Film(seed if look is None else look)
+        self.renderer = Renderer(seed if look is None else look)
         self.script = Script(Random(seed), mounting)
         self.hands = Hands(self.script, self._rng)
         self._camera_rng = Random(seed)
@@ -67,7 +67,7 @@ class Bar:
 
     def rig(self) -> Rig:
         """Calibrated from its own pictures, as a technician would."""
-        stage = self.film.stage
+        stage = self.renderer.stage
         return calibrate(
             stage.empty(),
             stage.flat_throws(),
@@ -108,7 +108,7 @@ class Bar:
             self._filmed_s += 1 / fps
             if self._camera_rng.random() >= dropped:
                 t_s = self._filmed_s
-                yield self.film.frame(t_s, self.script.at(t_s)), self.script.edges.take(t_s)
+                yield self.renderer.frame(t_s, self.script.at(t_s)), self.script.edges.take(t_s)
 
     def _throw(self, wish: Wish) -> Truth:
         hands, free = self.hands, DICE - len(wish.keep)
@@ -120,7 +120,7 @@ class Bar:
         else:
             self.script.then(0, light=0.02 if wish.hidden else light)
             truth = throws.throw(
-                hands, self.film.stage, faces, wish.foul, "palm" if wish.over else wish.style
+                hands, self.renderer.stage, faces, wish.foul, "palm" if wish.over else wish.style
             )
         if wish.hidden == "covered":
             hands.wait(1)

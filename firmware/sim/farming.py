@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from firmware.sim.bar_state import place_of
 from firmware.sim.hands import Hands
 from firmware.sim.scatter import scatter
-from firmware.sim.tableau import place_of
 
 # The farm lies on the mat or on the bar beside it, or is held out of view.
 FarmAt = Literal["mat", "bar", "fist"]

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from random import Random
 
+from firmware.sim.bar_state import Point, Prop, along, place_of
 from firmware.sim.scatter import clear_spot, middle_of
 from firmware.sim.script import Script
-from firmware.sim.tableau import Point, Prop, along, place_of
 from vision.synth.stage import Pose
 
 OUT_OF_VIEW_MM = 480

@@ -33,7 +33,7 @@ class LiveBar:
         self._lock = threading.Lock()
         self._script_s = 0.0
         self._captured_s = time.monotonic()
-        self._tableau = self._bar.script.last
+        self._state = self._bar.script.last
         self.camera = self.sensor = self
 
     def rig(self) -> Rig:
@@ -53,14 +53,14 @@ class LiveBar:
             script = self._bar.script
             return {
                 "busy": self._script_s < script.end_s,
-                "dice": sorted(pose.face for pose in self._tableau.dice.values()),
+                "dice": sorted(pose.face for pose in self._state.dice.values()),
                 "fouls": [*get_args(Foul), "grabbed"],
                 "styles": get_args(Style),
                 "nuisances": list(NUISANCES),
             }
 
     def jpeg(self) -> bytes:
-        return cv2.imencode(".jpg", self._bar.film.preview(self._tableau))[1].tobytes()
+        return cv2.imencode(".jpg", self._bar.renderer.preview(self._state))[1].tobytes()
 
     def capture(self, timeout_s: float) -> Frame:
         due_in_s = max(0, self._captured_s + 1 / FPS - time.monotonic()) if self.filming else math.inf
@@ -71,8 +71,8 @@ class LiveBar:
             now_s = time.monotonic()
             self._script_s += min(now_s - self._captured_s, LONGEST_STEP_S)
             self._captured_s = now_s
-            self._tableau = self._bar.script.at(self._script_s)
-        return self._bar.film.frame(now_s, self._tableau)
+            self._state = self._bar.script.at(self._script_s)
+        return self._bar.renderer.frame(now_s, self._state)
 
     def edges(self, until_s: float) -> list[Edge]:
         with self._lock:

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from firmware.sim.bar_state import Point, Prop, along, place_of
 from firmware.sim.farming import clear
 from firmware.sim.hands import Hands
 from firmware.sim.scatter import middle_of, scatter
-from firmware.sim.tableau import Point, Prop, along, place_of
 
 
 def _cluster(hands: Hands) -> tuple[list[int], Point]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from firmware.sim.tableau import Point, along
+from firmware.sim.bar_state import Point, along
 from vision.synth.poses import collide
 from vision.synth.stage import Pose
 

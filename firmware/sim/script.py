@@ -1,11 +1,11 @@
-"""What will happen on the simulated bar, and when: tableaux to move between, and the sensor's edges."""
+"""What will happen on the simulated bar, and when: states to move between, and the sensor's edges."""
 
 from collections import deque
 from dataclasses import replace
 from random import Random
 from typing import Any
 
-from firmware.sim.tableau import Tableau, between
+from firmware.sim.bar_state import BarState, between
 from firmware.watch import Mounting
 from hw.devices import Edge
 from hw.event_queue import EventQueue
@@ -16,7 +16,7 @@ class Script:
 
     def __init__(self, rng: Random, mounting: Mounting) -> None:
         self._rng, self._mounting = rng, mounting
-        self._keys = deque([(0.0, Tableau())])
+        self._keys = deque([(0.0, BarState())])
         self.edges: EventQueue[Edge] = EventQueue()
         self._level = rng.randrange(2)
         self._edge_s = 0.0
@@ -26,11 +26,11 @@ class Script:
         return self._keys[-1][0]
 
     @property
-    def last(self) -> Tableau:
+    def last(self) -> BarState:
         return self._keys[-1][1]
 
     def then(self, seconds: float, **changes: Any) -> None:
-        """Takes so long to reach a tableau that differs from the last by those fields."""
+        """Takes so long to reach a state that differs from the last by those fields."""
         self._keys.append((self.end_s + seconds, replace(self.last, **{"rolling": frozenset(), **changes})))
 
     def rattle(self, seconds: float, pulses: int, *, felt_by_mat: bool = False) -> None:
@@ -43,7 +43,7 @@ class Script:
             self._level ^= 1
             self.edges.add(Edge(self._edge_s, self._level))
 
-    def at(self, t_s: float) -> Tableau:
+    def at(self, t_s: float) -> BarState:
         keys = self._keys
         while len(keys) > 1 and keys[1][0] <= t_s:
             keys.popleft()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from firmware.sim.bar_state import Point, along, place_of
 from firmware.sim.farming import clear
 from firmware.sim.hands import Hands
 from firmware.sim.scatter import scatter
-from firmware.sim.tableau import Point, along, place_of
 from firmware.throw import Foul
 from vision.synth.stage import Pose, Stage
 

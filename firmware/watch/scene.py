@@ -6,15 +6,15 @@ from collections import Counter
 import numpy as np
 
 from firmware.throw import Context, SetAside, Throw
-from firmware.watch.evidence import HEARD_S, Evidence
-from firmware.watch.landing import GRABBED, Call, Landing
-from firmware.watch.look import Look, as_seen, faces_of, twin_of
-from firmware.watch.mat import LOADING_S, Mat
-from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion
-from firmware.watch.sensor import Sensor
-from firmware.watch.slam import Slam
-from firmware.watch.states import CUP_STATES, Fact, Machine, State
-from firmware.watch.verdict import Verdict, judge
+from firmware.watch.judging.evidence import HEARD_S, Evidence
+from firmware.watch.judging.pending_throw import GRABBED, Call, PendingThrow
+from firmware.watch.judging.verdict import Verdict, judge
+from firmware.watch.states import CUP_STATES, Fact, State, StateMachine
+from firmware.watch.tracking.cup_tracker import CupTracker
+from firmware.watch.tracking.dice_tracker import LOADING_S, DiceTracker
+from firmware.watch.tracking.look import Look, as_seen, faces_of, twin_of
+from firmware.watch.tracking.motion import CELL_PX, STILL_S, Grid, Motion, SmallFrame
+from firmware.watch.tracking.sensor import Sensor
 from hw.devices import Frame
 from hw.small_stream import small_of
 from vision import Die, Reader, Rig
@@ -32,15 +32,15 @@ PLAIN = 0.9  # How plainly a moving thing must be a die.
 
 
 class Scene:
-    def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor, machine: Machine) -> None:
+    def __init__(self, frame: Frame, reader: Reader, rig: Rig, sensor: Sensor, machine: StateMachine) -> None:
         self._reader, self._rig, self._sensor, self._machine = reader, rig, sensor, machine
         self._grow = rig.size[0] / frame.small.shape[1]
         self._die_px = rig.die_px / self._grow
         self.motion = Motion(frame.t_s, frame.small)
-        self._slam = Slam(self.motion, sensor, self._die_px / rig.die_mm)
-        self._mat = Mat(self.motion, Glimpse.still(frame.t_s, small_of(rig.empty)))
+        self._cups = CupTracker(self.motion, sensor, self._die_px / rig.die_mm)
+        self._mat = DiceTracker(self.motion, SmallFrame.still(frame.t_s, small_of(rig.empty)))
         self._context = Context()
-        self._landing: Landing | None = None
+        self._pending: PendingThrow | None = None
         self._looked_s = self._called_s = self._empty_seen_s = -math.inf
         self._told: Counter[int] = Counter()
 
@@ -49,10 +49,10 @@ class Scene:
         self.motion.see(frame.t_s, frame.small)
         if self._machine.state is State.IDLE and self.motion.calm_s > 0:
             return []
-        self._slam.follow()
-        self._mat.follow(under_cup=self._slam.under_cup(self._mat.dice))
+        self._cups.follow()
+        self._mat.follow(under_cup=self._cups.under_cup(self._mat.dice))
         arrived = self.motion.arrived(margin=0)
-        self._slam.search(arrived)
+        self._cups.search(arrived)
         self._advance(frame.t_s)
         calls = self._look(frame) if self._worth_a_look(arrived) else []
         events = [*calls, *self.tick(frame.t_s)]
@@ -60,50 +60,50 @@ class Scene:
         return events
 
     def tick(self, t_s: float) -> list[Call | SetAside]:
-        if self._landing:
-            return list(self.close(t_s)) if self._landing.is_due(t_s) else []
+        if self._pending:
+            return list(self.close(t_s)) if self._pending.is_due(t_s) else []
         return [event for event in (self._unread(t_s), self._set_aside(t_s)) if event]
 
     def close(self, t_s: float) -> list[Call]:
         """Rules on the throw that is waiting, if there is one."""
-        landing, self._landing = self._landing, None
-        if not landing:
+        pending, self._pending = self._pending, None
+        if not pending:
             return []
-        best = landing.best
-        self._note_throw(best.look.t_s, landing.cup.seen.t_s if landing.cup else None, landing.verdict.doubt)
+        best = pending.best
+        self._note_throw(best.look.t_s, pending.cup.seen.t_s if pending.cup else None, pending.verdict.doubt)
         self._count(best.look, best.dice)
-        if self._slam.cup and self._slam.cup.seen.t_s <= best.look.t_s:
-            self._slam.forget()
+        if self._cups.cup and self._cups.cup.seen.t_s <= best.look.t_s:
+            self._cups.forget()
         self._advance(t_s)
         if not best.thrown:
             self._machine.explain(t_s, "No throw after all: every die had lain there before.")
-        return [landing.call(t_s)] if best.thrown else []
+        return [pending.call(t_s)] if best.thrown else []
 
     def _advance(self, t_s: float) -> None:
-        slam = self._slam
+        cups = self._cups
         facts = {
-            Fact.THROWN if self._landing else Fact.RULED,
+            Fact.THROWN if self._pending else Fact.RULED,
             Fact.CALM if self.motion.calm_s > IDLE_S else Fact.MOTION,
             Fact.ALL_LYING if len(self._mat.lying) >= self._context.dice else Fact.SOME_AWAY,
-            Fact.CUP_SET_DOWN if slam.just_down else Fact.CUP_LIFTED if slam.lifted else Fact.NO_CUP,
+            Fact.CUP_SET_DOWN if cups.just_down else Fact.CUP_LIFTED if cups.lifted else Fact.NO_CUP,
         }
         self._machine.advance(t_s, facts | {Fact.FIRST_LOOK} if self._looked_s > -math.inf else facts)
 
     def _worth_a_look(self, arrived: Grid) -> bool:
         """Reading is the dearest step, so each state waits for its own sign that there are dice to read."""
-        motion, slam, now_s = self.motion, self._slam, self.motion.now.t_s
-        something = np.count_nonzero(arrived) >= LEAST_CELLS
+        motion, cups, now_s = self.motion, self._cups, self.motion.now.t_s
+        something = bool(np.count_nonzero(arrived) >= LEAST_CELLS)
         match self._machine.state:
             case State.STARTING:
                 return motion.calm_s > 0 or now_s - motion.history[0].t_s > RESTED_S
-            case State.LANDING if self._landing:
-                return self._landing.wants_look() or self._nudged() or (something and self._rests(1.5))
+            case State.LANDING if self._pending:
+                return self._pending.wants_look() or self._nudged() or (something and self._rests(1.5))
             case State.CUP_DOWN:
                 # A glass is found as a cup too, and must not hide a toss.
                 return something and self._context.opening and self._rests(3)
-            case State.CUP_LIFTED if self._looked_s < slam.lifted_s + GLANCE_S <= now_s:
+            case State.CUP_LIFTED if self._looked_s < cups.lifted_s + GLANCE_S <= now_s:
                 return True
-            case State.CUP_LIFTED if something and slam.uncovered(arrived, self._die_px / 2):
+            case State.CUP_LIFTED if something and cups.uncovered(arrived, self._die_px / 2):
                 return True
             case State.CUP_LIFTED | State.DICE_AWAY:
                 return self._nudged() or (something and (self._dice_sized(arrived) or self._put_down()))
@@ -139,7 +139,7 @@ class Scene:
         if not self._rests(margin_dice, rested_s):
             return False
         for die in self._mat.in_view():
-            self.motion.take_in_at(die.x, die.y, 1.5 * die.size)
+            self.motion.mark_seen_at(die.x, die.y, 1.5 * die.size)
         return self._rests(margin_dice, rested_s)
 
     def _look(self, frame: Frame) -> list[Call]:
@@ -147,15 +147,15 @@ class Scene:
         reading = self._reader.read(picture, expect=self._expected(), off_mat_counts=context.off_mat_counts)
         look = Look.of(reading, picture, self.motion)
         starting, self._looked_s = self._machine.state is State.STARTING, look.t_s
-        self.motion.take_in(self._die_px / 2)
+        self.motion.mark_seen(self._die_px / 2)
         calls = self.close(look.t_s) if self._overtaken(look) else []
         verdict = None
-        if self._landing:
-            self._landing.add(look)
+        if self._pending:
+            self._pending.add(look)
         elif not starting:
             verdict = self._judge(look)
         kind = verdict.kind if verdict else None
-        if kind != "in the cup" and not self._slam.under_cup(look.dice):
+        if kind != "in the cup" and not self._cups.under_cup(look.dice):
             self._mat.take(look, context.dice, handled=kind == "handled")
         if starting:
             self._count(look, look.dice)
@@ -165,24 +165,24 @@ class Scene:
     def _expected(self) -> int | None:
         """How many dice the reader should find. None where any number may be right."""
         context = self._context
-        from_cup = self._landing.verdict.kind == "thrown" if self._landing else self._slam.lifted
+        from_cup = self._pending.verdict.kind == "thrown" if self._pending else self._cups.lifted
         leftovers = not context.farming and max(context.thrown_counts) < context.dice
         return None if leftovers or (context.opening and not from_cup) else context.dice
 
     def _judge(self, look: Look) -> Verdict | None:
-        """Begins a landing, if the look shows new dice that were thrown."""
+        """Begins a pending throw, if the look shows new dice that were thrown."""
         new = self._mat.new_in(look)
         if not any(die in look.resting or die.confidence > PLAIN for die in new):
             return None
         seen = Evidence(
-            look, new, self._context, self._called_s, self.motion, self._mat, self._slam, self._sensor
+            look, new, self._context, self._called_s, self.motion, self._mat, self._cups, self._sensor
         )
         verdict = judge(seen)
         faces = "-".join(map(str, sorted(die.face for die in new)))
         kind = "perhaps thrown" if verdict.doubt else verdict.kind
         self._machine.explain(look.t_s, f"{faces} {kind}: {verdict.why}.")
         if verdict.is_throw:
-            self._landing = Landing(seen, verdict)
+            self._pending = PendingThrow(seen, verdict)
             self._mat.forget_gone()
         return verdict
 
@@ -198,18 +198,18 @@ class Scene:
 
     def _overtaken(self, look: Look) -> bool:
         """Whether the next throw is already down while this one is still waiting."""
-        landing = self._landing
-        if not landing or all(twin_of(die, look.dice) for die in landing.best.thrown):
+        pending = self._pending
+        if not pending or all(twin_of(die, look.dice) for die in pending.best.thrown):
             return False
-        new = [die for die in look.dice if not twin_of(die, landing.best.dice)]
-        return bool(new and self._slam.cup_over(new, landing.began_s + LOADING_S))
+        new = [die for die in look.dice if not twin_of(die, pending.best.dice)]
+        return bool(new and self._cups.cup_over(new, pending.began_s + LOADING_S))
 
     def _unread(self, t_s: float) -> Call | None:
         """A cup that was heard shaken and seen slammed, and yet no dice were ever seen."""
-        cup, mat = self._slam.lifted, self._mat
-        if not cup or t_s - self._slam.lifted_s < UNREAD_S or not self._slam.after_shake:
+        cup, mat = self._cups.lifted, self._mat
+        if not cup or t_s - self._cups.lifted_s < UNREAD_S or not self._cups.after_shake:
             return None
-        self._slam.forget()
+        self._cups.forget()
         if any(cup.covers(die.x, die.y) for die in mat.dice) or len(mat.lying) >= self._context.dice:
             return None
         self._note_throw(cup.seen.t_s, cup.seen.t_s)
@@ -222,7 +222,7 @@ class Scene:
         if not settled or self._machine.state is State.STARTING:
             return None
         # The thrower's forearm can be as smooth and as dark as the mat, so that a die under it seems gone.
-        if self._slam.cup and self._slam.down_s <= self._mat.changed_s and self._machine.state in CUP_STATES:
+        if self._cups.cup and self._cups.down_s <= self._mat.changed_s and self._machine.state in CUP_STATES:
             return None
         dice = self._mat.set_aside
         if dice is None or faces_of(dice) == self._told:
@@ -233,9 +233,9 @@ class Scene:
     def _show_empty_mat(self, frame: Frame) -> None:
         """Once in each lull with no dice about, the reader may check that mat and camera have not moved."""
         motion = self.motion
-        if self._mat.lying or self._landing or motion.calm_s < EMPTY_S or self._empty_seen_s > motion.moved_s:
+        if self._mat.lying or self._pending or motion.calm_s < EMPTY_S or self._empty_seen_s > motion.moved_s:
             return
         self._empty_seen_s = frame.t_s
         self._reader.see_empty(frame.full())
         if (rig := self._reader.rig) and rig.empty is not self._rig.empty:
-            self._rig, self._mat.empty = rig, Glimpse.still(frame.t_s, small_of(rig.empty))
+            self._rig, self._mat.empty = rig, SmallFrame.still(frame.t_s, small_of(rig.empty))

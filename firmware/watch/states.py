@@ -54,7 +54,7 @@ TRANSITIONS: tuple[tuple[tuple[State, ...], Fact, State], ...] = (
 )
 
 
-class Machine:
+class StateMachine:
     """Holds the state. `explain` is told each change of it, and whatever else the watcher says."""
 
     def __init__(self, explain: Explain | None = None) -> None:

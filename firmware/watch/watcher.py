@@ -7,11 +7,11 @@ from typing import Literal
 from msgspec import structs
 
 from firmware.throw import Context, SetAside
-from firmware.watch.landing import Call
-from firmware.watch.motion import DARK, brightness
+from firmware.watch.judging.pending_throw import Call
 from firmware.watch.scene import Scene
-from firmware.watch.sensor import Mounting, Sensor, SensorHealth
-from firmware.watch.states import Explain, Fact, Machine, State
+from firmware.watch.states import Explain, Fact, State, StateMachine
+from firmware.watch.tracking.motion import DARK, brightness
+from firmware.watch.tracking.sensor import Mounting, Sensor, SensorHealth
 from hw.devices import Edge, Frame
 from vision import Reader
 
@@ -31,7 +31,7 @@ class Watcher:
     def __init__(self, reader: Reader, mounting: Mounting = "cup", explain: Explain | None = None) -> None:
         self._reader = reader
         self._sensor = Sensor(mounting)
-        self._machine = Machine(explain)
+        self._machine = StateMachine(explain)
         self._scene: Scene | None = None
         self._after_gap = False
 

@@ -55,7 +55,7 @@ def measure(throws: int = 20) -> dict[str, float]:
     from vision.synth.stage import Stage
 
     bar = Bar(seed=7)
-    bar.film.stage = Stage(7, SIZE, bar.film.stage.die_mm)
+    bar.renderer.stage = Stage(7, SIZE, bar.renderer.stage.die_mm)
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(Path(scratch))
         Rigs(home.rigs).add(bar.rig(), "a benchmark")

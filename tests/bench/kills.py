@@ -107,7 +107,7 @@ def measure(kills: int = 200) -> dict[str, float]:
             rig, notice = Rigs(home.rigs).load()
             with Engine(home, Reader(rig)) as engine:
                 found = lasting(engine.snapshot)
-                for frame in lying_there(bar.film.stage, found):
+                for frame in lying_there(bar.renderer.stage, found):
                     figures["counted_again"] += len(engine.step(frame.t_s, frame))
                 saved = {"settings": engine.settings.bar.name, "calibration": rig.camera["serial"]}
             stored = stored_throws(home)

@@ -3,7 +3,7 @@ import pytest
 from firmware.engine import Engine
 from firmware.home import Home
 from firmware.replay import Label, Recorder, Referee
-from firmware.replay.folder import FORMAT
+from firmware.replay.recording import FORMAT
 from firmware.sim import Bar, Wish
 from firmware.sim.demo import TAVERN
 from firmware.table.commands import Correct, Start

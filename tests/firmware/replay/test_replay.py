@@ -18,7 +18,7 @@ from firmware.errors import BadInputError
 from firmware.files import NewerFormatError
 from firmware.home import Home
 from firmware.replay import Label, Recorder, Recording, Referee
-from firmware.replay.live import playing, recording
+from firmware.replay.with_daemon import playing, recording
 from firmware.setup import Rigs
 from firmware.sim import Bar, LiveBar, Wish
 from firmware.sim.demo import TAVERN

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from firmware.sim import Bar, Wish
-from firmware.sim.film import SPRITES
+from firmware.sim.renderer import SPRITES
 from firmware.throw import Context, SetAside
 from firmware.watch import Watcher
 from hw.devices import Frame
@@ -20,12 +20,12 @@ def called(throw):
 
 
 class TruthfulReader:
-    """Says what the camera could see of the tableau, so that these tests fail only for the watcher."""
+    """Says what the camera could see of the bar, so that these tests fail only for the watcher."""
 
     def __init__(self, bar):
-        self._stage, self._small = stage, _ = bar.film.stage, bar.film.small_stage
+        self._stage, self._small = stage, _ = bar.renderer.stage, bar.renderer.small_stage
         self.rig = Rig(stage.view, stage.mat_mm, stage.die_mm, stage.die_mm, stage.empty())
-        self.tableau = None
+        self.state = None
         self.doubts = self.reads = self.empties = 0
 
     def see_empty(self, picture):
@@ -33,14 +33,14 @@ class TruthfulReader:
 
     def read(self, picture, expect=None, off_mat_counts=False):
         self.reads += 1
-        props = self.tableau.props
+        props = self.state.props
         layers = [
             self._small.prop_layer(SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
             for kind, prop in props.items()
             if kind not in ("napkin", "open_cup")
         ]
         dice = []
-        for pose in self.tableau.dice.values():
+        for pose in self.state.dice.values():
             x, y = self._stage.to_px(pose.x_mm, pose.y_mm, self._stage.die_mm)
             if not (0 <= x < self.rig.size[0] and 0 <= y < self.rig.size[1]) or self._under_another(pose):
                 continue
@@ -56,11 +56,11 @@ class TruthfulReader:
     def _under_another(self, pose):
         return any(
             other.rest_mm > pose.rest_mm and math.hypot(other.x_mm - pose.x_mm, other.y_mm - pose.y_mm) < 8
-            for other in self.tableau.dice.values()
+            for other in self.state.dice.values()
         )
 
     def _lie(self, pose, off_mat_counts):
-        napkin = self.tableau.props.get("napkin")
+        napkin = self.state.props.get("napkin")
         if pose.rest_mm or abs(pose.lean_deg) > 14:
             return "stacked" if pose.rest_mm else "cocked"
         if napkin and max(abs(napkin.x_mm - pose.x_mm), abs(napkin.y_mm - pose.y_mm)) < 55:
@@ -87,7 +87,7 @@ class Watched:
         self.script.then(then_s)
         throws = []
         for frame, edges in self.bar.play(self.fps):
-            self.now_s, self.reader.tableau = frame.t_s, self.script.at(frame.t_s)
+            self.now_s, self.reader.state = frame.t_s, self.script.at(frame.t_s)
             cheap = Frame(frame.t_s, frame.small, lambda: self._blank)
             for event in self.watcher.see(cheap, edges if self.hearing else (), self.context):
                 if isinstance(event, SetAside):

@@ -8,7 +8,7 @@ from firmware.throw import Context, degrees_apart
 from tests.firmware.watch.conftest import called
 
 
-@pytest.mark.parametrize(("number", "style"), enumerate(get_args(Style)))
+@pytest.mark.parametrize(("number", "style"), list(enumerate(get_args(Style))))
 def test_the_camera_alone_sees_a_throw_in_any_style_and_whose_arm_it_was(watched, number, style):
     table, side_deg = watched(mounting="none"), 45 * number
 

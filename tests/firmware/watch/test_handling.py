@@ -1,10 +1,10 @@
 import pytest
 
 from firmware.sim import Wish
+from firmware.sim.bar_state import place_of
 from firmware.sim.farming import clear
 from firmware.sim.nuisances import NUISANCES, TURNING_DICE
 from firmware.sim.scatter import middle_of, scatter
-from firmware.sim.tableau import place_of
 
 
 def middle(table):

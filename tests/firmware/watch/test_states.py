@@ -2,7 +2,7 @@ import re
 from itertools import product
 from pathlib import Path
 
-from firmware.watch.states import TRANSITIONS, Fact, Machine, State
+from firmware.watch.states import TRANSITIONS, Fact, State, StateMachine
 
 DOC = Path(__file__).parents[3] / "docs" / "watching.md"
 ONE_OF_EACH = (
@@ -30,7 +30,7 @@ def test_the_manual_draws_every_transition_and_no_other():
 def test_whatever_is_so_in_a_frame_the_machine_comes_to_rest_and_can_reach_every_state():
     reached = set()
     for state, *facts in product(State, *ONE_OF_EACH):
-        machine = Machine()
+        machine = StateMachine()
         machine.state = state
         machine.advance(0, facts)
         settled = machine.state

@@ -1,8 +1,8 @@
 import pytest
 
 from firmware.sim import Wish, farming, throws
+from firmware.sim.bar_state import along
 from firmware.sim.scatter import scatter
-from firmware.sim.tableau import along
 from firmware.throw import Context
 from firmware.watch import Watcher
 from tests.firmware.watch.conftest import called
@@ -104,7 +104,7 @@ def test_a_farm_that_has_left_the_view_is_left_to_the_table(watched):
     table = watched()
     table.throw(1, 1, 2, 3, 6)
     farming.clear(table.hands)
-    throws.throw(table.hands, table.bar.film.stage, (2, 5, 5))
+    throws.throw(table.hands, table.bar.renderer.stage, (2, 5, 5))
 
     assert [called(throw) for throw in table.play(then_s=4)] == [((), (2, 5, 5), None)]
 

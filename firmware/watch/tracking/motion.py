@@ -27,7 +27,7 @@ SHIMMER = 0.25  # The share of its own strength by which a still edge varies bet
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class SmallFrame:
     """One small frame: `tone` is its logarithm, `detail` that less its surroundings, `moving` is by cell."""
 
     t_s: float
@@ -36,7 +36,7 @@ class Glimpse:
     moving: Grid
 
     @classmethod
-    def still(cls, t_s: float, small: Grid) -> "Glimpse":
+    def still(cls, t_s: float, small: Grid) -> "SmallFrame":
         tone = tone_of(small)
         return cls(t_s, tone, detail_of(tone), np.zeros(by_cell(tone).shape, bool))
 
@@ -55,7 +55,7 @@ class Motion:
     """Follows the small stream. Positions and distances are in its pixels."""
 
     def __init__(self, t_s: float, small: Grid) -> None:
-        self.now = Glimpse.still(t_s, small)
+        self.now = SmallFrame.still(t_s, small)
         self._strength = self.now.strength
         self.history = deque([self.now])
         self.moved_s = t_s
@@ -72,7 +72,7 @@ class Motion:
         sample = np.sort(change[::4, ::4], axis=None)
         self._least = max(LEAST_CHANGE, int(NOISE_MARGIN * sample[len(sample) // 3]))
         moving = change > self._least
-        self.now = Glimpse(t_s, tone, detail, moving)
+        self.now = SmallFrame(t_s, tone, detail, moving)
         if np.count_nonzero(moving):
             self._strength = self.now.strength
             moving &= self._exceeds(change, self._strength)
@@ -92,12 +92,12 @@ class Motion:
         """How long nothing has moved within reach of a point."""
         return self.now.t_s - float(around(self._cell_moved_s, x, y, reach, CELL_PX).max())
 
-    def differing(self, one: Glimpse, other: Glimpse) -> Grid:
+    def differing(self, one: SmallFrame, other: SmallFrame) -> Grid:
         """The cells in which one frame does not look like another."""
         return self._exceeds(by_cell(cv2.absdiff(one.detail, other.detail)), one.strength)
 
     def arrived(self, margin: float, still_s: float = STILL_S) -> Grid:
-        """The cells where something has come to rest since `take_in`, with no motion within the margin."""
+        """The cells where something has come to rest since `mark_seen`, with no motion within the margin."""
         arrived: Grid = self._stirred & (self._strength > self._least)
         if np.count_nonzero(arrived):
             arrived &= self._resting(margin, still_s)
@@ -105,7 +105,7 @@ class Motion:
             arrived &= self._exceeds(by_cell(cv2.absdiff(self.now.detail, self._known)), self._strength)
         return arrived
 
-    def take_in(self, margin: float, still_s: float = STILL_S) -> None:
+    def mark_seen(self, margin: float, still_s: float = STILL_S) -> None:
         """What rests now no longer counts as arrived."""
         height, width = self._known.shape
         resting = self._resting(margin, still_s).astype(np.uint8)
@@ -113,16 +113,16 @@ class Motion:
         self._stirred &= resting == 0
         cv2.copyTo(self.now.detail, mask, self._known)
 
-    def take_in_at(self, x: float, y: float, reach: float) -> None:
+    def mark_seen_at(self, x: float, y: float, reach: float) -> None:
         around(self._known, x, y, reach)[:] = around(self.now.detail, x, y, reach)
         around(self._stirred, x, y, reach, CELL_PX)[:] = False
 
-    def before(self, t_s: float) -> Glimpse:
+    def before(self, t_s: float) -> SmallFrame:
         """The last frame up to that time, or else the oldest that is remembered."""
-        return next((glimpse for glimpse in reversed(self.history) if glimpse.t_s <= t_s), self.history[0])
+        return next((frame for frame in reversed(self.history) if frame.t_s <= t_s), self.history[0])
 
-    def between(self, from_s: float, to_s: float) -> list[Glimpse]:
-        return [glimpse for glimpse in self.history if from_s < glimpse.t_s < to_s]
+    def between(self, from_s: float, to_s: float) -> list[SmallFrame]:
+        return [frame for frame in self.history if from_s < frame.t_s < to_s]
 
     def forget(self, x: float, y: float, reach: float) -> None:
         """Whatever rests here next has arrived, even if it is what was here before."""

@@ -7,7 +7,7 @@ rim was seen or whose pause on the mat was, or rolling. The first rule that appl
 from dataclasses import dataclass
 from typing import Literal
 
-from firmware.watch.evidence import Evidence
+from firmware.watch.judging.evidence import Evidence
 
 FLICKED_S = 0.2
 PASSED_S = 1.5
@@ -73,7 +73,7 @@ def _under_a_rim(seen: Evidence, kind: Kind) -> Verdict:
             return Verdict("handled", "the cup was set on them, and they show the same faces")
         if seen.same_faces and (seen.dragged or (seen.unheard and seen.away_s < SHAKEN_S)):
             return Verdict("handled", "the cup dragged them, and they show the same faces")
-    if seen.cup and seen.slam.stood_from_the_start(seen.cup, seen.called_s):
+    if seen.cup and seen.cups.stood_from_the_start(seen.cup, seen.called_s):
         return Verdict(kind, "they were under the cup", "The cup was already down when the camera started.")
     return Verdict(kind, "the cup's rim stood over them")
 

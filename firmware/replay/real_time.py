@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
-from firmware.replay.folder import Tap
+from firmware.replay.recording import Tap
 from hw.devices import Edge, Frame, Press
 from hw.recording import RecordedSensor
 
@@ -18,7 +18,7 @@ HELD_FRAME_S = 0.2
 log = logging.getLogger(__name__)
 
 
-class PacedDevices:
+class RealTimeDevices:
     """It skips no frame, so a slow computer falls behind. After the end it goes on showing the last one."""
 
     def __init__(

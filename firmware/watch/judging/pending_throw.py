@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, replace
 
 from firmware.throw import Foul, Throw
-from firmware.watch.evidence import Evidence
-from firmware.watch.late import LateDice
-from firmware.watch.look import Look, same_place, twin_of
-from firmware.watch.motion import STILL_S
-from firmware.watch.sighting import Sorter
-from firmware.watch.verdict import Verdict
+from firmware.watch.judging.evidence import Evidence
+from firmware.watch.judging.farm_split import FarmSplitter
+from firmware.watch.judging.late import LateDice
+from firmware.watch.judging.verdict import Verdict
+from firmware.watch.tracking.look import Look, same_place, twin_of
+from firmware.watch.tracking.motion import STILL_S
 from hw.devices import Picture
 from vision import Die
 
@@ -32,14 +32,14 @@ class Call:
     picture: Picture | None
 
 
-class Landing:
+class PendingThrow:
     def __init__(self, seen: Evidence, verdict: Verdict) -> None:
         look = seen.look
         self.cup, self.verdict, self.began_s = seen.cup, verdict, look.t_s
         self._mat, self._motion, self._context = seen.mat, seen.motion, seen.context
         self._tossed, self._arm_deg = verdict.kind == "tossed", seen.arm_deg
-        self._sorter = Sorter(seen)
-        self.best = self._sorter.sort(look)
+        self._splitter = FarmSplitter(seen)
+        self.best = self._splitter.split(look)
         self._late_dice = LateDice(seen.mat, seen.motion, seen.cup)
         self._late = self._late_dice.find(self.best.thrown, look)
         self._looks, self._first_look_s, self._looked_s = 1, look.t_s, look.t_s
@@ -48,7 +48,7 @@ class Landing:
 
     def add(self, look: Look) -> None:
         """Takes another look into account, unless it shows less than the best so far."""
-        old, new = self.best, self._sorter.sort(look)
+        old, new = self.best, self._splitter.split(look)
         self._looks, self._looked_s = self._looks + 1, look.t_s
         if not new.thrown and not new.covered:
             self._grabbed_s = min(self._grabbed_s, look.t_s)
@@ -61,7 +61,7 @@ class Landing:
         if len(new.dice) > len(old.dice) or not old.look.at_rest:
             self._looks, self._first_look_s, self._grabbed_s = 1, look.t_s, math.inf
         self.best = replace(new, thrown=tuple(_weighed(die, old.thrown) for die in new.thrown))
-        lies = [sighting.foul_die and sighting.foul_die.lie for sighting in (old, self.best)]
+        lies = [split.foul_die and split.foul_die.lie for split in (old, self.best)]
         self._repeated = lies[0] == lies[1] and len(old.dice) == len(new.dice)
         self._late = self._late or self._late_dice.find(self.best.thrown, look)
 

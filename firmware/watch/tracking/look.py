@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from firmware.throw import SeenDie
-from firmware.watch.motion import STILL_S, Glimpse, Motion
+from firmware.watch.tracking.motion import STILL_S, Motion, SmallFrame
 from hw.devices import Picture
 from vision import Die, Reading
 
@@ -19,7 +19,7 @@ class Look:
 
     reading: Reading
     picture: Picture
-    glimpse: Glimpse
+    frame: SmallFrame
     dice: tuple[Die, ...]
     resting: tuple[Die, ...]
     suspects: tuple[Die, ...]
@@ -39,14 +39,14 @@ class Look:
 
     @property
     def t_s(self) -> float:
-        return self.glimpse.t_s
+        return self.frame.t_s
 
     @property
     def at_rest(self) -> bool:
         return len(self.resting) == len(self.dice)
 
     def seen(self, dice: Iterable[Die], marked: Die | None = None) -> tuple[SeenDie, ...]:
-        return as_seen(dice, self.picture.shape[1] / self.glimpse.detail.shape[1], marked)
+        return as_seen(dice, self.picture.shape[1] / self.frame.detail.shape[1], marked)
 
 
 def as_seen(dice: Iterable[Die], grow: float, marked: Die | None = None) -> tuple[SeenDie, ...]:

@@ -11,10 +11,10 @@ from firmware.daemon.daemon import Daemon, running
 from firmware.errors import BadInputError
 from firmware.home import Home
 from firmware.lock import holding
-from firmware.replay.folder import Label, Recording
-from firmware.replay.paced import PacedDevices
 from firmware.replay.playback import seated
+from firmware.replay.real_time import RealTimeDevices
 from firmware.replay.recorder import Recorder
+from firmware.replay.recording import Label, Recording
 from firmware.settings import read_settings
 from firmware.setup import Rigs
 from firmware.table.commands import Start
@@ -45,7 +45,7 @@ def recording(
 @contextmanager
 def playing(
     home: Home, recorded: Recording, rig: Rig | None, port: int | None, start: Start | None = None
-) -> Iterator[tuple[Daemon, PacedDevices]]:
+) -> Iterator[tuple[Daemon, RealTimeDevices]]:
     """Nothing reaches the home's history. With no `rig` here or there, the display offers setup."""
     rig = rig or Rigs(home.rigs).load()[0]
     taps = seated(recorded, start)
@@ -57,7 +57,7 @@ def playing(
         except VisionError as error:
             raise BadInputError(f"{recorded.video}: {error} Or give its own --rig.") from error
         sensor = recorded.sensor()
-        paced = PacedDevices(chain([first], frames), sensor, taps)
+        paced = RealTimeDevices(chain([first], frames), sensor, taps)
         devices = Devices(paced, paced if sensor else None, paced, speaker=AlsaSpeaker())
         with running(scratch, devices, Reader(rig) if rig else None, port) as daemon:
             daemon.engine.settings_file.update(recorded.settings())

@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 import cv2
 import numpy as np
 
+from firmware.sim.bar_state import BarState, Prop, place_of
 from firmware.sim.scatter import DIE_MM
-from firmware.sim.tableau import Prop, Tableau, place_of
 from hw.devices import SMALL_WIDTH_PX, Frame, Picture, small_size
 from vision.synth.stage import Pose, Stage
 
@@ -27,7 +27,7 @@ def _stages(look: int) -> tuple[Stage, Stage]:
     return stage, Stage(look, small_size(*stage.size), DIE_MM)
 
 
-class Film:
+class Renderer:
     def __init__(self, look: int) -> None:
         self.stage, self.small_stage = map(copy, _stages(look))
         self._preview_stage = Stage(look, PREVIEW_SIZE, DIE_MM)
@@ -35,35 +35,33 @@ class Film:
         width, height = self.small_stage.size
         self._noise = (self._rng.normal(0, NOISE, (2 * height, width))).round().astype(np.int8)
         self._lying = lru_cache(maxsize=6)(self._draw_lying)
-        self._last: tuple[Tableau, Picture] | None = None
+        self._last: tuple[BarState, Picture] | None = None
 
-    def frame(self, t_s: float, tableau: Tableau) -> Frame:
-        if not self._last or tableau != self._last[0]:
-            small = cv2.cvtColor(self._compose(tableau, self.small_stage), cv2.COLOR_BGR2GRAY)
-            self._last = tableau, np.asarray(small, np.uint8)
-        glow = 1 + tableau.flicker * self._rng.uniform(-1, 1)
-        small = _exposed(self._last[1], tableau, glow)
+    def frame(self, t_s: float, state: BarState) -> Frame:
+        if not self._last or state != self._last[0]:
+            small = cv2.cvtColor(self._compose(state, self.small_stage), cv2.COLOR_BGR2GRAY)
+            self._last = state, np.asarray(small, np.uint8)
+        glow = 1 + state.flicker * self._rng.uniform(-1, 1)
+        small = _exposed(self._last[1], state, glow)
         top = self._rng.integers(len(small))
         noisy = cv2.add(small, self._noise[top : top + len(small)], dtype=cv2.CV_8U)
-        return Frame(t_s, np.asarray(noisy, np.uint8), partial(self.picture, tableau, glow))
+        return Frame(t_s, np.asarray(noisy, np.uint8), partial(self.picture, state, glow))
 
-    def picture(self, tableau: Tableau, glow: float = 1.0) -> Picture:
-        return _exposed(self._compose(tableau, self.stage), tableau, glow)
+    def picture(self, state: BarState, glow: float = 1.0) -> Picture:
+        return _exposed(self._compose(state, self.stage), state, glow)
 
-    def preview(self, tableau: Tableau) -> Picture:
+    def preview(self, state: BarState) -> Picture:
         """Half the size and a quarter of the work, for people to watch."""
-        return _exposed(self._compose(tableau, self._preview_stage), tableau, 1)
+        return _exposed(self._compose(state, self._preview_stage), state, 1)
 
-    def _compose(self, tableau: Tableau, stage: Stage) -> Picture:
-        cup = tableau.props.get("open_cup")
-        in_cup = [
-            p for p in tableau.dice.values() if cup and math.dist(place_of(p), place_of(cup)) < IN_CUP_MM
-        ]
-        resting = tuple(p for n, p in tableau.dice.items() if n not in tableau.moving and p not in in_cup)
-        flat = tuple((kind, prop) for kind, prop in tableau.props.items() if kind in FLAT_PROPS)
+    def _compose(self, state: BarState, stage: Stage) -> Picture:
+        cup = state.props.get("open_cup")
+        in_cup = [p for p in state.dice.values() if cup and math.dist(place_of(p), place_of(cup)) < IN_CUP_MM]
+        resting = tuple(p for n, p in state.dice.items() if n not in state.moving and p not in in_cup)
+        flat = tuple((kind, prop) for kind, prop in state.props.items() if kind in FLAT_PROPS)
         picture = self._lying(resting, flat, stage).copy()
-        stage.draw_dice(picture, [pose for pose in tableau.dice.values() if pose not in (*resting, *in_cup)])
-        for kind, prop in tableau.props.items():
+        stage.draw_dice(picture, [pose for pose in state.dice.values() if pose not in (*resting, *in_cup)])
+        for kind, prop in state.props.items():
             if kind not in FLAT_PROPS:
                 stage.draw_prop(picture, SPRITES.get(kind, kind), prop.x_mm, prop.y_mm, prop.turn_deg)
             if kind == "open_cup":
@@ -84,16 +82,16 @@ class Film:
         return picture
 
 
-def _exposed(picture: Picture, tableau: Tableau, glow: float) -> Picture:
+def _exposed(picture: Picture, state: BarState, glow: float) -> Picture:
     """Under the room's light, a television's glow on the far half of the bar, and a jolt to the arm."""
     height, width = picture.shape[:2]
-    if tableau.light != 1:
-        picture = np.asarray(cv2.convertScaleAbs(picture, alpha=tableau.light), np.uint8)
+    if state.light != 1:
+        picture = np.asarray(cv2.convertScaleAbs(picture, alpha=state.light), np.uint8)
     if glow != 1:
         fading = np.linspace(glow, 1, height, dtype="f4").reshape(-1, *[1] * (picture.ndim - 1))
         picture = np.clip(picture * fading, 0, 255).astype(np.uint8)
-    if tableau.jolt_px:
-        shift = tableau.jolt_px * width / SMALL_WIDTH_PX
+    if state.jolt_px:
+        shift = state.jolt_px * width / SMALL_WIDTH_PX
         jolt = np.array([[1, 0, shift], [0, 1, shift / 2]])
         picture = np.asarray(
             cv2.warpAffine(picture, jolt, (width, height), borderMode=cv2.BORDER_REFLECT), np.uint8

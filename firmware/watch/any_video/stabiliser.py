@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from firmware.watch.motion import Grid
+from firmware.watch.tracking.motion import Grid
 
 CORNERS = 120
 LEAST_CORNERS = 6
@@ -12,7 +12,7 @@ MOST_WOBBLE_PX = 12  # Between two frames. More is a cut, or something large pas
 MOST_DRIFT = 0.12  # Of the picture's width.
 
 
-class Steadier:
+class Stabiliser:
     """`to_first` takes a point of the newest frame to where it was in the first."""
 
     def __init__(self, small: Grid) -> None:

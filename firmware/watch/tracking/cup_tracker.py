@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from firmware.watch.cup import Cup, find_cups
-from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, box_of
-from firmware.watch.rolling import rested_since
-from firmware.watch.sensor import Sensor
+from firmware.watch.tracking.motion import CELL_PX, STILL_S, Grid, Motion, SmallFrame, around, box_of
+from firmware.watch.tracking.rims import Cup, find_cups
+from firmware.watch.tracking.rolling import rested_since
+from firmware.watch.tracking.sensor import Sensor
 from vision import Die
 
 SEARCH_EVERY_S = 0.12
@@ -23,12 +23,12 @@ RECALL_S = 0.5
 RECALL_FRAMES = 5
 
 
-class Slam:
+class CupTracker:
     """`cup` is the last round thing set down: it stands from `down_s` until `lifted_s`."""
 
     def __init__(self, motion: Motion, sensor: Sensor, px_per_mm: float) -> None:
         self._motion, self._sensor, self.px_per_mm = motion, sensor, px_per_mm
-        self._first_glimpse = motion.now
+        self._first_frame = motion.now
         self._searched_s = -math.inf
         self.cup: Cup | None = None
         self.down_s, self.lifted_s = -math.inf, math.inf
@@ -70,7 +70,7 @@ class Slam:
                     self.down_s = now.t_s
                 self.cup, self.lifted_s = cup, math.inf
                 # A glass is as round as a cup, and stays: it must not be found again and again.
-                self._motion.take_in_at(cup.x, cup.y, 1.5 * cup.radius)
+                self._motion.mark_seen_at(cup.x, cup.y, 1.5 * cup.radius)
                 self.after_shake = self._sensor.shaken_since(now.t_s - SWING_S)
                 return
 
@@ -104,24 +104,24 @@ class Slam:
     def _candidates(self, dice: list[Die], since_s: float) -> Iterator[Cup]:
         if self.cup:
             yield self.cup
-        for glimpse in self._frames_before(dice, since_s):
-            yield from find_cups(glimpse, _box_round(dice), self.px_per_mm)
+        for frame in self._frames_before(dice, since_s):
+            yield from find_cups(frame, _box_round(dice), self.px_per_mm)
 
-    def surrounds(self, dice: list[Die], empty: Glimpse) -> bool:
+    def surrounds(self, dice: list[Die], empty: SmallFrame) -> bool:
         """Whether those dice are in view inside a rim that is no part of the `empty` mat."""
         rims = find_cups(self._motion.now, _box_round(dice), self.px_per_mm)
         return any(all(rim.hides(die.x, die.y) for die in dice) and not rim.stands_in(empty) for rim in rims)
 
-    def _frames_before(self, dice: list[Die], since_s: float) -> list[Glimpse]:
+    def _frames_before(self, dice: list[Die], since_s: float) -> list[SmallFrame]:
         """A cup slammed and lifted in one movement never rests, but leaves a sharp frame or two."""
         shown_s = sorted(rested_since(die, self._motion) for die in dice)[(len(dice) - 1) // 2]
         frames = self._motion.between(max(since_s, shown_s - RECALL_S), shown_s)
         # Of a run of frames in which nothing moves, one will do.
         frames = frames[:1] + [g for before, g in pairwise(frames) if before.moving.any() or g.moving.any()]
-        return sorted(frames, key=lambda glimpse: glimpse.moving.sum())[:RECALL_FRAMES]
+        return sorted(frames, key=lambda frame: frame.moving.sum())[:RECALL_FRAMES]
 
     def stood_from_the_start(self, cup: Cup, called_s: float) -> bool:
-        return called_s == -math.inf and cup.stands_in(self._first_glimpse)
+        return called_s == -math.inf and cup.stands_in(self._first_frame)
 
     def forget(self) -> None:
         self.cup, self.lifted_s = None, math.inf

@@ -3,11 +3,11 @@
 import math
 from itertools import pairwise
 
-from firmware.watch.cup import Cup
-from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import Mat
-from firmware.watch.motion import Motion
-from firmware.watch.rolling import rested_since, trace_roll
+from firmware.watch.tracking.dice_tracker import DiceTracker
+from firmware.watch.tracking.look import Look, faces_of, twin_of
+from firmware.watch.tracking.motion import Motion
+from firmware.watch.tracking.rims import Cup
+from firmware.watch.tracking.rolling import rested_since, trace_roll
 from vision import Die
 
 LATE_S = 0.35
@@ -16,7 +16,7 @@ LATE_S = 0.35
 class LateDice:
     """Follows one throw. `cup` is None if its rim was not seen."""
 
-    def __init__(self, mat: Mat, motion: Motion, cup: Cup | None) -> None:
+    def __init__(self, mat: DiceTracker, motion: Motion, cup: Cup | None) -> None:
         self._mat, self._motion, self._cup = mat, motion, cup
         self._in_time_s = math.inf
         self._on_time: list[Die] = []

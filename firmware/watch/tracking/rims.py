@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from firmware.watch.motion import Glimpse, Grid, around
+from firmware.watch.tracking.motion import Grid, SmallFrame, around
 
 # The radius of a cup's base as it appears against the mat, which it stands about 90 mm above.
 RADIUS_MM = (28, 66)
@@ -29,7 +29,7 @@ class Cup:
     x: float
     y: float
     radius: float
-    seen: Glimpse
+    seen: SmallFrame
 
     def hides(self, x: float, y: float) -> bool:
         return math.hypot(x - self.x, y - self.y) < self.radius
@@ -38,18 +38,18 @@ class Cup:
         # The lip is wider than the base and, off the camera's axis, not straight under it.
         return math.hypot(x - self.x, y - self.y) < 1.3 * self.radius
 
-    def stands_in(self, glimpse: Glimpse) -> bool:
+    def stands_in(self, frame: SmallFrame) -> bool:
         reach = self.radius + 5
         left, top = max(0, int(self.x - reach)), max(0, int(self.y - reach))
-        slopes = _slopes(around(glimpse.tone, self.x, self.y, reach))
+        slopes = _slopes(around(frame.tone, self.x, self.y, reach))
         return _best_fit(slopes, np.array([self.x - left, self.y - top, self.radius]))[0] > 0.8 * ROUND
 
 
-def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_mm: float) -> Iterator[Cup]:
+def find_cups(frame: SmallFrame, box: tuple[float, float, float, float], px_per_mm: float) -> Iterator[Cup]:
     """The rims whose centres may lie in a box (left, top, right, bottom), likeliest first."""
     least, most = (round(mm * px_per_mm) for mm in RADIUS_MM)
     left, top = (max(0, int(v) - most) for v in box[:2])
-    part = glimpse.tone[top : int(box[3]) + most, left : int(box[2]) + most]
+    part = frame.tone[top : int(box[3]) + most, left : int(box[2]) + most]
     circles = cv2.HoughCircles(
         cv2.GaussianBlur(part, (3, 3), 0), cv2.HOUGH_GRADIENT, 1.5, least / 2,
         param1=2 * FAINT_EDGE, param2=least, minRadius=least, maxRadius=most,
@@ -60,7 +60,7 @@ def find_cups(glimpse: Glimpse, box: tuple[float, float, float, float], px_per_m
     for roughly_x, roughly_y, _ in circles[0, :CANDIDATES]:
         roundness, (x, y, radius) = _fit(slopes, roughly_x, roughly_y, radii)
         if roundness > ROUND:
-            yield Cup(x + left, y + top, radius, glimpse)
+            yield Cup(x + left, y + top, radius, frame)
 
 
 def _slopes(tone: Grid) -> Grid:

@@ -11,7 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, around
+from firmware.watch.tracking.motion import CELL_PX, Grid, SmallFrame, around
 from vision import Die
 
 LEAST_STEP, PLAIN_STEP = 5, 15  # In tone, across three cells. Shadows and the room's light change less.
@@ -21,19 +21,20 @@ AGREEMENT = 0.85  # The length of the mean direction. One arm gives over 0.9, tw
 SHOULDER = 0.6  # How far beyond the picture's edge it is, in heights of the picture.
 STEADYING_CELLS = 6  # An arm that shows less than this is taken to point straight out.
 
-Others = tuple[Glimpse, Glimpse, Glimpse]
+Others = tuple[SmallFrame, SmallFrame, SmallFrame]
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def arm_side_deg(frames: Sequence[Glimpse], others: Others, dice: Sequence[Die]) -> float | None:
+def arm_side_deg(frames: Sequence[SmallFrame], others: Others, dice: Sequence[Die]) -> float | None:
     """Where the shoulder was of the arm that reached those dice, clockwise from the top of the picture.
 
     Most of the `others` show each place without that arm. None if no arm is seen, or more than one.
     """
     weights = _outline(frames, others)
     joined = cv2.dilate((weights > 0).astype(np.uint8), np.ones((JOIN_CELLS, JOIN_CELLS), np.uint8))
-    count, labels = cv2.connectedComponents(joined)
+    count, components = cv2.connectedComponents(joined)
+    labels = np.asarray(components, np.int32)
     at_dice = np.zeros(count, bool)
     for die in dice:
         at_dice[around(labels, die.x, die.y, die.size, CELL_PX)] = True
@@ -64,12 +65,12 @@ def _mean(values: Grid, weights: Grid) -> complex:
     return complex(np.vdot(weights, values) / weights.sum())
 
 
-def _outline(frames: Sequence[Glimpse], others: Others) -> Grid:
+def _outline(frames: Sequence[SmallFrame], others: Others) -> Grid:
     """For each cell, how plainly and how often the edge of something was over it."""
-    a, b, c = (glimpse.shade for glimpse in others)
+    a, b, c = (frame.shade for frame in others)
     median = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c)).astype(np.float32)
     outline: Grid = np.zeros_like(median)
-    for glimpse in frames:
-        step = cv2.morphologyEx(glimpse.shade - median, cv2.MORPH_GRADIENT, _NEIGHBOURS)
+    for frame in frames:
+        step = cv2.morphologyEx(frame.shade - median, cv2.MORPH_GRADIENT, _NEIGHBOURS)
         outline += step.clip(LEAST_STEP, PLAIN_STEP) - LEAST_STEP
     return outline

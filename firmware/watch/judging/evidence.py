@@ -7,14 +7,14 @@ from itertools import combinations
 from statistics import median_low
 
 from firmware.throw import Context, degrees_apart
-from firmware.watch.cover import Cover, cover_over
-from firmware.watch.cup import Cup
-from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import Mat
-from firmware.watch.motion import Motion
-from firmware.watch.rolling import Roll, rested_since, trace_roll
-from firmware.watch.sensor import Sensor
-from firmware.watch.slam import Slam
+from firmware.watch.judging.cover import Cover, cover_over
+from firmware.watch.tracking.cup_tracker import CupTracker
+from firmware.watch.tracking.dice_tracker import DiceTracker
+from firmware.watch.tracking.look import Look, faces_of, twin_of
+from firmware.watch.tracking.motion import Motion
+from firmware.watch.tracking.rims import Cup
+from firmware.watch.tracking.rolling import Roll, rested_since, trace_roll
+from firmware.watch.tracking.sensor import Sensor
 from vision import Die
 
 HEARD_S = 8.0
@@ -42,8 +42,8 @@ class Evidence:
     context: Context
     called_s: float
     motion: Motion
-    mat: Mat
-    slam: Slam
+    mat: DiceTracker
+    cups: CupTracker
     sensor: Sensor
 
     # Where they came from.
@@ -51,7 +51,7 @@ class Evidence:
     @cached_property
     def cup(self) -> Cup | None:
         """The rim that stood where they lie."""
-        return self.slam.cup_over(self.new, self.called_s)
+        return self.cups.cup_over(self.new, self.called_s)
 
     @property
     def parked_on(self) -> bool:
@@ -67,16 +67,16 @@ class Evidence:
     @property
     def in_open_cup(self) -> bool:
         """They are inside a rim now, or that cup stood there before they were picked up elsewhere."""
-        cup, slam = self.cup, self.slam
+        cup, cups = self.cup, self.cups
         if cup and not (self.dragged or self.never_left):
-            stood_s = slam.down_s if slam.cup and slam.cup.hides(cup.x, cup.y) else cup.seen.t_s
+            stood_s = cups.down_s if cups.cup and cups.cup.hides(cup.x, cup.y) else cup.seen.t_s
             if stood_s - self.left_s < LOADED_S:
                 return True
-        return not (cup and self.at_rest) and slam.surrounds(self.new, self.mat.empty)
+        return not (cup and self.at_rest) and cups.surrounds(self.new, self.mat.empty)
 
     @cached_property
     def cover(self) -> Cover:
-        return cover_over(self.new, min(self._rests_s), self.motion, self.slam.px_per_mm)
+        return cover_over(self.new, min(self._rests_s), self.motion, self.cups.px_per_mm)
 
     @property
     def only_hidden(self) -> bool:
@@ -160,7 +160,7 @@ class Evidence:
     def spread_mm(self) -> float:
         """Between the furthest two that lie on the mat."""
         places = [(die.x, die.y) for die in self.new if die.lie != "off_mat"]
-        return max((math.dist(*pair) for pair in combinations(places, 2)), default=0) / self.slam.px_per_mm
+        return max((math.dist(*pair) for pair in combinations(places, 2)), default=0) / self.cups.px_per_mm
 
     @property
     def among_turned(self) -> bool:
@@ -172,7 +172,7 @@ class Evidence:
         """Between them and the nearest die that lay there already."""
         others = [(die.x, die.y) for die in self.look.dice if die not in self.new]
         gaps = (math.dist((die.x, die.y), other) for die in self.new for other in others)
-        return min(gaps, default=math.inf) / self.slam.px_per_mm
+        return min(gaps, default=math.inf) / self.cups.px_per_mm
 
     @property
     def complete(self) -> bool:

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import get_args
 
 from firmware.throw import Foul
-from firmware.watch.evidence import Evidence
-from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.mat import LOADING_S
-from firmware.watch.motion import looks_alike
-from firmware.watch.rolling import trace_roll
+from firmware.watch.judging.evidence import Evidence
+from firmware.watch.tracking.dice_tracker import LOADING_S
+from firmware.watch.tracking.look import Look, faces_of, twin_of
+from firmware.watch.tracking.motion import looks_alike
+from firmware.watch.tracking.rolling import trace_roll
 from vision import Die
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FarmSplit:
     """`covered`: a hand or the cup may hide dice. `suspects` came with the throw, and may be dice too."""
 
     look: Look
@@ -40,7 +40,7 @@ class Sighting:
         return f"Not sure of the {doubtful[0].face}: {doubtful[0].note}." if doubtful else ""
 
 
-class Sorter:
+class FarmSplitter:
     """Knows the mat as it was before the throw."""
 
     def __init__(self, seen: Evidence) -> None:
@@ -52,7 +52,7 @@ class Sorter:
         self._farmable = mat.counted.copy()
         self._earlier = motion.before(down_s - LOADING_S)
 
-    def sort(self, look: Look) -> Sighting:
+    def split(self, look: Look) -> FarmSplit:
         stayed = [self._as_it_stayed(die, look) for die in look.dice]
         kept = [die for die in stayed if die]
         thrown: list[Die] = []
@@ -66,13 +66,13 @@ class Sorter:
                 kept.remove(die)
         suspects = [die for die in look.suspects if not self._was_there_before(die, look)]
         covered = look.reading.verdict == "blocked" and self._mat.is_crowded(look, self._earlier)
-        return Sighting(look, tuple(kept), tuple(thrown), tuple(suspects), covered)
+        return FarmSplit(look, tuple(kept), tuple(thrown), tuple(suspects), covered)
 
     def _as_it_stayed(self, die: Die, look: Look) -> Die | None:
         """The die, as surely as it was ever read, if it lay just so while the cup was down."""
         beside_cup = not (self._cup and self._cup.covers(die.x, die.y))
         for old in self._lying:
-            if twin_of(die, [old.die]) and (beside_cup or old.shows_in(look.glimpse)):
+            if twin_of(die, [old.die]) and (beside_cup or old.shows_in(look.frame)):
                 return die if die.sure or not old.die.sure else old.die
         # It may only have seemed to be picked up, under a hand of the mat's own shade.
         if self._cup and beside_cup and twin_of(die, self._picked_up):
@@ -83,7 +83,7 @@ class Sorter:
         frames = [self._earlier]
         if self._cup and not self._cup.hides(die.x, die.y):
             frames.append(self._cup.seen)
-        return any(looks_alike(look.glimpse.detail, frame.detail, die.x, die.y, die.size) for frame in frames)
+        return any(looks_alike(look.frame.detail, frame.detail, die.x, die.y, die.size) for frame in frames)
 
     def _was_hidden_beside_cup(self, die: Die) -> bool:
         """A farm slid aside in the last moment may have been under the thrower's arm."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 
 from firmware.engine import Step
-from firmware.watch.motion import by_cell
+from firmware.watch.tracking.motion import by_cell
 from hw.devices import DeviceError, Edge, Frame, Picture
 
 MOST_BYTES = 12_000_000
@@ -30,7 +30,7 @@ class KeptFrame:
     still: Future[bytes] | None
 
 
-class RecentPlay:
+class RingBuffer:
     """Keeps the small stream, and a full picture each time that the view has changed and come to rest."""
 
     def __init__(self, encoder: Executor) -> None:

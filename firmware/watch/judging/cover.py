@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around
+from firmware.watch.tracking.motion import CELL_PX, Grid, Motion, SmallFrame, around
 from vision import Die
 
 REACH_MM = 60
@@ -34,14 +34,14 @@ def cover_over(dice: Sequence[Die], shown_s: float, motion: Motion, px_per_mm: f
     place = (x, y, REACH_MM * px_per_mm, CELL_PX)
     beside = around(beside_dice, *place)
 
-    def tones(glimpse: Glimpse) -> Grid:
-        tone: Grid = around(glimpse.shade, *place)[beside].astype(np.float32)
+    def tones(frame: SmallFrame) -> Grid:
+        tone: Grid = around(frame.shade, *place)[beside].astype(np.float32)
         return tone
 
-    frames = [glimpse for glimpse in reversed(motion.history) if glimpse.t_s < shown_s]
+    frames = [frame for frame in reversed(motion.history) if frame.t_s < shown_s]
     if not frames or not beside.any():
         return Cover(0, 0)
-    held_s = _held_s([(glimpse.t_s, tones(glimpse)) for glimpse in frames], tones(motion.now))
+    held_s = _held_s([(frame.t_s, tones(frame)) for frame in frames], tones(motion.now))
     return Cover(held_s, _tumbled_s(frames, ~beside_dice, place, motion.now, shown_s))
 
 
@@ -62,15 +62,17 @@ def _held_s(frames: list[tuple[float, Grid]], bare: Grid) -> float:
     return longest_s
 
 
-def _tumbled_s(frames: list[Glimpse], at_dice: Grid, place: Place, now: Glimpse, shown_s: float) -> float:
+def _tumbled_s(
+    frames: list[SmallFrame], at_dice: Grid, place: Place, now: SmallFrame, shown_s: float
+) -> float:
     """0 where the cover has as much detail as the dice, since the two cannot then be told apart."""
     dice = now.strength[at_dice]
     least, sharpest, first_s = DICE_LIKE * dice.mean(), DICE_LIKE * dice.max(), shown_s
-    for glimpse in frames:
-        strength = glimpse.strength
+    for frame in frames:
+        strength = frame.strength
         if strength[at_dice].mean() < least:
             return shown_s - first_s if around(strength, *place).max() < sharpest else 0.0
-        if not glimpse.moving[at_dice].any():
+        if not frame.moving[at_dice].any():
             break
-        first_s = glimpse.t_s
+        first_s = frame.t_s
     return 0.0

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from firmware.watch.arm import arm_side_deg
-from firmware.watch.look import Look, faces_of, twin_of
-from firmware.watch.motion import CELL_PX, STILL_S, Glimpse, Grid, Motion, around, looks_alike
+from firmware.watch.tracking.arm import arm_side_deg
+from firmware.watch.tracking.look import Look, faces_of, twin_of
+from firmware.watch.tracking.motion import CELL_PX, STILL_S, Grid, Motion, SmallFrame, around, looks_alike
 from vision import Die
 
 NEARBY = 2.0  # In widths of a die: whatever covers one shows an edge within this reach.
@@ -24,31 +24,31 @@ PICKING_UP_S = 0.8
 
 
 @dataclass(frozen=True)
-class Lying:
+class TrackedDie:
     """A die and how it looked when last seen. Until `known_s` it may yet turn out to be part of a throw.
 
     A `turned` die was put down by hand, among faces that were never thrown.
     """
 
     die: Die
-    seen: Glimpse
+    seen: SmallFrame
     known_s: float
     turned: bool = False
     left_s: float = math.inf
 
-    def shows_in(self, glimpse: Glimpse) -> bool:
-        return looks_alike(self.seen.detail, glimpse.detail, self.die.x, self.die.y, self.die.size)
+    def shows_in(self, frame: SmallFrame) -> bool:
+        return looks_alike(self.seen.detail, frame.detail, self.die.x, self.die.y, self.die.size)
 
 
-class Mat:
+class DiceTracker:
     """A die that is merely out of sight, under a hand or the cup, still lies here."""
 
-    def __init__(self, motion: Motion, empty: Glimpse) -> None:
+    def __init__(self, motion: Motion, empty: SmallFrame) -> None:
         self._motion = motion
         self.empty = empty
-        self.lying: list[Lying] = []
+        self.lying: list[TrackedDie] = []
         self._spares: list[Die] = []
-        self._gone: list[Lying] = []
+        self._gone: list[TrackedDie] = []
         self.taken_by_deg: float | None = None
         self.counted: Counter[int] = Counter()
         self.changed_s = self.emptied_s = motion.now.t_s
@@ -78,7 +78,7 @@ class Mat:
 
     def count(self, look: Look, dice: tuple[Die, ...]) -> None:
         """These dice have been ruled on. Whatever happens to them from now on is handling."""
-        self.lying = [Lying(old.die, old.seen, min(old.known_s, look.t_s)) for old in self.lying]
+        self.lying = [TrackedDie(old.die, old.seen, min(old.known_s, look.t_s)) for old in self.lying]
         self.counted = faces_of(dice)
         self._spares = [die for die in look.dice if not twin_of(die, dice)]
 
@@ -100,11 +100,11 @@ class Mat:
         unseen = self.unseen(look) if len(gone) < count else []
         return max([-math.inf, *gone, *map(self._last_seen_s, unseen)])
 
-    def _last_seen_s(self, lying: Lying) -> float:
+    def _last_seen_s(self, lying: TrackedDie) -> float:
         since = self._motion.between(lying.seen.t_s, math.inf)
-        return next((glimpse for glimpse in reversed(since) if lying.shows_in(glimpse)), lying.seen).t_s
+        return next((frame for frame in reversed(since) if lying.shows_in(frame)), lying.seen).t_s
 
-    def unseen(self, look: Look) -> list[Lying]:
+    def unseen(self, look: Look) -> list[TrackedDie]:
         return [lying for lying in self.lying if not twin_of(lying.die, look.dice)]
 
     def take(self, look: Look, all_dice: int, *, handled: bool) -> None:
@@ -118,9 +118,9 @@ class Mat:
         self._gone = [old for old in self._gone if not twin_of(old.die, look.resting)]
         for die in look.resting:
             if twin := twin_of(die, before):
-                lying.append(replace(before[twin], die=die if die.sure else twin, seen=look.glimpse))
+                lying.append(replace(before[twin], die=die if die.sure else twin, seen=look.frame))
                 continue
-            lying.append(Lying(die, look.glimpse, known_s, turned))
+            lying.append(TrackedDie(die, look.frame, known_s, turned))
             slid = next((old for old in hidden if old.die.face == die.face), None)
             hidden = [old for old in hidden if old is not slid]
             if handled and self._gone and not (slid or die in only_hidden):
@@ -154,7 +154,7 @@ class Mat:
             self._note_gone(gone)
         self._replace(staying)
 
-    def _note_gone(self, gone: list[Lying]) -> None:
+    def _note_gone(self, gone: list[TrackedDie]) -> None:
         seen_s = max(map(self._last_seen_s, gone))
         # Its place is seen bare once the hand has gone, unless the hand or the cup stays near.
         left_s = min(self._motion.now.t_s - STILL_S, seen_s + PICKING_UP_S)
@@ -167,42 +167,42 @@ class Mat:
         others = self.empty, motion.before(from_s - REACHING_S), motion.now
         return arm_side_deg(motion.between(from_s, to_s), others, dice)
 
-    def _replace(self, lying: list[Lying]) -> None:
+    def _replace(self, lying: list[TrackedDie]) -> None:
         if len(lying) != len(self.lying):
             self.changed_s = self._motion.now.t_s
         if len(lying) < len(self.lying):
             self.emptied_s = self._motion.now.t_s
         self.lying = lying
 
-    def is_bare(self, die: Die, glimpse: Glimpse, other: Glimpse) -> bool:
+    def is_bare(self, die: Die, frame: SmallFrame, other: SmallFrame) -> bool:
         """Whether all round a die's place there is only mat, or what the `other` frame shows as well."""
         place = (die.x, die.y, NEARBY * die.size)
-        if around(self._strange(glimpse, other), *place, CELL_PX).any():
+        if around(self._foreign(frame, other), *place, CELL_PX).any():
             return False
         # The middle of a forearm is as smooth as felt, but seldom of the same shade.
-        shade, *mat_shades = (np.median(around(g.tone, *place)) for g in (glimpse, other, self.empty))
+        shade, *mat_shades = (np.median(around(g.tone, *place)) for g in (frame, other, self.empty))
         return any(abs(shade - mat_shade) < SHADOW for mat_shade in mat_shades)
 
-    def is_open(self, die: Die, neighbour: Die, glimpse: Glimpse) -> bool:
+    def is_open(self, die: Die, neighbour: Die, frame: SmallFrame) -> bool:
         """Whether bare mat reached from a neighbour to this die's place, though perhaps in shadow."""
         now = self._motion.now
-        strange = self._strange(glimpse, now)
+        foreign = self._foreign(frame, now)
         for x, y in np.linspace((die.x, die.y), (neighbour.x, neighbour.y), 8).tolist():
-            if around(strange, x, y, 0.75 * die.size, CELL_PX).any():
+            if around(foreign, x, y, 0.75 * die.size, CELL_PX).any():
                 return False
-        shade, mat_shade = (np.median(around(g.tone, die.x, die.y, die.size)) for g in (glimpse, self.empty))
+        shade, mat_shade = (np.median(around(g.tone, die.x, die.y, die.size)) for g in (frame, self.empty))
         return bool(-DEEP_SHADOW < shade - mat_shade < SHADOW)
 
-    def is_crowded(self, look: Look, earlier: Glimpse) -> bool:
+    def is_crowded(self, look: Look, earlier: SmallFrame) -> bool:
         """Whether more has come into view than the dice. A glass that stood there before hides none."""
-        strange = self._strange(look.glimpse, earlier)
+        foreign = self._foreign(look.frame, earlier)
         for die in look.dice:
-            around(strange, die.x, die.y, 1.5 * die.size, CELL_PX)[:] = False
-        return bool(strange.sum() > HAND_CELLS)
+            around(foreign, die.x, die.y, 1.5 * die.size, CELL_PX)[:] = False
+        return bool(foreign.sum() > HAND_CELLS)
 
-    def has_no_hand(self, glimpse: Glimpse) -> bool:
-        return bool(self._strange(glimpse, self._motion.now).sum() <= HAND_CELLS)
+    def has_no_hand(self, frame: SmallFrame) -> bool:
+        return bool(self._foreign(frame, self._motion.now).sum() <= HAND_CELLS)
 
-    def _strange(self, glimpse: Glimpse, other: Glimpse) -> Grid:
-        strange: Grid = self._motion.differing(glimpse, self.empty) & self._motion.differing(glimpse, other)
-        return strange
+    def _foreign(self, frame: SmallFrame, other: SmallFrame) -> Grid:
+        foreign: Grid = self._motion.differing(frame, self.empty) & self._motion.differing(frame, other)
+        return foreign

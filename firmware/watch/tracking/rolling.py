@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from firmware.watch.motion import CELL_PX, Glimpse, Grid, Motion, around, looks_alike
+from firmware.watch.tracking.motion import CELL_PX, Grid, Motion, SmallFrame, around, looks_alike
 from vision import Die
 
 # Lengths are in widths of a die.
@@ -31,10 +31,10 @@ class Roll:
 def rested_since(die: Die, motion: Motion) -> float:
     """Since when the die has lain in view just as it does now."""
     rested_s = motion.now.t_s
-    for glimpse in reversed(motion.history):
-        if not looks_alike(motion.now.detail, glimpse.detail, die.x, die.y, die.size):
+    for frame in reversed(motion.history):
+        if not looks_alike(motion.now.detail, frame.detail, die.x, die.y, die.size):
             break
-        rested_s = glimpse.t_s
+        rested_s = frame.t_s
     return rested_s
 
 
@@ -43,23 +43,23 @@ def trace_roll(die: Die, motion: Motion) -> Roll | None:
     place, rested_s = np.array([die.x, die.y]), rested_since(die, motion)
     least = DIE_LIKE * around(motion.now.strength, die.x, die.y, die.size / 2, CELL_PX).max()
     seen_s, frames = rested_s, 0
-    for glimpse in reversed(motion.history):
-        if glimpse.t_s >= rested_s:
+    for frame in reversed(motion.history):
+        if frame.t_s >= rested_s:
             continue
-        if seen_s - glimpse.t_s > LOST_S:
+        if seen_s - frame.t_s > LOST_S:
             break
-        spots = _loose_spots(glimpse, die.size, least)
+        spots = _loose_spots(frame, die.size, least)
         distances = np.hypot(*(spots - place).T)
-        reach = HOP + (TOP_SPEED if frames else LAST_SPEED) * (seen_s - glimpse.t_s)
+        reach = HOP + (TOP_SPEED if frames else LAST_SPEED) * (seen_s - frame.t_s)
         if len(spots) and distances.min() < reach * die.size:
             place = spots[distances < distances.min() + HOP * die.size].mean(axis=0)
-            seen_s, frames = glimpse.t_s, frames + 1
+            seen_s, frames = frame.t_s, frames + 1
     return Roll(seen_s, math.dist(place, (die.x, die.y)) / die.size, frames) if frames else None
 
 
-def _loose_spots(glimpse: Glimpse, die_px: float, least: float) -> Grid:
+def _loose_spots(frame: SmallFrame, die_px: float, least: float) -> Grid:
     """The x and y of each cell where something as small and as sharp as a few dice is moving on its own."""
-    moving = glimpse.moving.astype(np.uint8)
+    moving = frame.moving.astype(np.uint8)
     # A tumbling die changes all over. A hand changes only along its edges, in lines one cell wide.
     solid = cv2.dilate(cv2.erode(moving, _BLOCK), _BLOCK, anchor=(0, 0)) > 0
     if not solid.any():
@@ -70,7 +70,4 @@ def _loose_spots(glimpse: Glimpse, die_px: float, least: float) -> Grid:
         cv2.dilate(moving, np.ones((side, side), np.uint8))
     )
     small = stats[:, 2:4].max(axis=1) <= LONGEST_STREAK * cells + side
-    return (
-        np.argwhere(solid & small[labels] & (glimpse.strength >= least))[:, ::-1] * CELL_PX
-        + CELL_PX / 2
-    )
+    return np.argwhere(solid & small[labels] & (frame.strength >= least))[:, ::-1] * CELL_PX + CELL_PX / 2

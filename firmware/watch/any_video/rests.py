@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from firmware.errors import BadInputError
-from firmware.watch.layout import LOOKS, Layout, View
-from firmware.watch.look import scaled
-from firmware.watch.motion import CELL_PX, Motion
-from firmware.watch.steady import Steadier
+from firmware.watch.any_video.same_throw import LOOKS, SameThrow, View
+from firmware.watch.any_video.stabiliser import Stabiliser
+from firmware.watch.tracking.look import scaled
+from firmware.watch.tracking.motion import CELL_PX, Motion
 from hw.devices import Frame, Picture, RecordingError
 from hw.recording import RecordedCamera
 from vision import Die, Reader, Reading
@@ -52,78 +52,79 @@ def rests(
     progress: Callable[[int, int], None] | None = None,
 ) -> Iterator[Rest]:
     """The time, best reading and picture of each throw. `progress` is told frames done and in all."""
-    settling = Settling(reader, expect)
+    finder = RestFinder(reader, expect)
     try:
         with closing(RecordedCamera(path)) as camera:
             while frame := camera.capture():
-                yield from settling.see(frame)
+                yield from finder.see(frame)
                 if progress:
                     progress(camera.played, max(camera.played, camera.frames))
     except RecordingError as error:
-        yield from settling.close()
+        yield from finder.close()
         raise BadInputError(error) from error
-    yield from settling.close()
+    yield from finder.close()
 
 
-class Settling:
+class RestFinder:
     def __init__(self, reader: Reader, expect: int | None) -> None:
         self._reader, self._expect = reader, expect
-        self._stages: tuple[Steadier, Motion] | None = None
-        self._layout: Layout | None = None
+        self._stages: tuple[Stabiliser, Motion] | None = None
+        self._throw: SameThrow | None = None
         self._looked_s = -math.inf
         self._looks_owed = 0
 
     def see(self, frame: Frame) -> Iterator[Rest]:
         if not self._stages:
-            steadier = Steadier(frame.small)
-            self._stages = steadier, Motion(frame.t_s, steadier.steady(frame.small))
+            stabiliser = Stabiliser(frame.small)
+            self._stages = stabiliser, Motion(frame.t_s, stabiliser.steady(frame.small))
             return
-        steadier, motion = self._stages
-        motion.see(frame.t_s, steadier.steady(frame.small))
+        stabiliser, motion = self._stages
+        motion.see(frame.t_s, stabiliser.steady(frame.small))
         if frame.t_s - self._looked_s < LOOK_EVERY_S:
             return
         if motion.arrived(MARGIN_PX, REST_S).sum() >= LEAST_CELLS or self._lost_dice(motion):
             self._looks_owed = LOOKS
         if self._looks_owed:
             self._looked_s, self._looks_owed = frame.t_s, self._looks_owed - 1
-            yield from self._look(frame, steadier, motion)
+            yield from self._look(frame, stabiliser, motion)
 
     def close(self) -> Iterator[Rest]:
-        layout, self._layout = self._layout, None
-        if layout and layout.real:
-            yield layout.best.t_s, layout.best.reading, layout.best.picture
+        throw, self._throw = self._throw, None
+        if throw and throw.real:
+            yield throw.best.t_s, throw.best.reading, throw.best.picture
 
     def _lost_dice(self, motion: Motion) -> bool:
         """Once when all is calm again after the dice were disturbed: they may have gone."""
-        if not self._layout or self._layout.cleared or motion.calm_s < REST_S:
+        if not self._throw or self._throw.cleared or motion.calm_s < REST_S:
             return False
         since_s = motion.now.t_s - self._looked_s
-        return any(motion.still_s(die.x, die.y, 0) < since_s for die in self._layout.places)
+        return any(motion.still_s(die.x, die.y, 0) < since_s for die in self._throw.places)
 
-    def _look(self, frame: Frame, steadier: Steadier, motion: Motion) -> Iterator[Rest]:
+    def _look(self, frame: Frame, stabiliser: Stabiliser, motion: Motion) -> Iterator[Rest]:
         picture = frame.full()
         reading = self._reader.read(picture, expect=self._expect)
         dice = tuple(
-            _steadied(scaled(die, frame.small.shape[1] / picture.shape[1]), steadier) for die in reading.dice
+            _steadied(scaled(die, frame.small.shape[1] / picture.shape[1]), stabiliser)
+            for die in reading.dice
         )
-        motion.take_in(MARGIN_PX, REST_S)
+        motion.mark_seen(MARGIN_PX, REST_S)
         if not dice:
             self._looks_owed = 0
-            if self._layout and motion.calm_s >= REST_S:
-                self._layout.cleared = True
+            if self._throw and motion.calm_s >= REST_S:
+                self._throw.cleared = True
             return
         if any(motion.still_s(die.x, die.y, die.size / 2) < REST_S for die in dice):
             return
         view = View(frame.t_s, reading, picture, dice)
-        if self._layout and self._layout.takes(view):
-            self._layout.add(view)
+        if self._throw and self._throw.takes(view):
+            self._throw.add(view)
         else:
             yield from self.close()
-            self._layout = Layout(view)
-        if self._layout.settled:
+            self._throw = SameThrow(view)
+        if self._throw.settled:
             self._looks_owed = 0
 
 
-def _steadied(die: Die, steadier: Steadier) -> Die:
-    x, y, _ = (steadier.to_first @ (die.x, die.y, 1)).tolist()
+def _steadied(die: Die, stabiliser: Stabiliser) -> Die:
+    x, y, _ = (stabiliser.to_first @ (die.x, die.y, 1)).tolist()
     return replace(die, x=x, y=y)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from firmware.watch.look import faces_of, twin_of
+from firmware.watch.tracking.look import faces_of, twin_of
 from hw.devices import Picture
 from vision import Die, Reading
 
@@ -22,7 +22,7 @@ class View:
     dice: tuple[Die, ...]
 
 
-class Layout:
+class SameThrow:
     """One throw, in all the views of it: a hand may hide some dice, and one may roll on after the rest."""
 
     def __init__(self, view: View) -> None:

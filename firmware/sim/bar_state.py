@@ -17,7 +17,7 @@ class Prop:
 
 
 @dataclass(frozen=True)
-class Tableau:
+class BarState:
     """`dice` are by the die's number, and `props` by kind, the uppermost last.
 
     Dice that are on their way somewhere are `moving`, and tumble if they are `rolling`.
@@ -32,7 +32,7 @@ class Tableau:
     jolt_px: float = 0.0
 
 
-def between(start: Tableau, end: Tableau, share: float) -> Tableau:
+def between(start: BarState, end: BarState, share: float) -> BarState:
     """Things move smoothly toward their places in `end`, but come and go only when it is reached."""
     eased = share * share * (3 - 2 * share)
 
@@ -55,7 +55,7 @@ def between(start: Tableau, end: Tableau, share: float) -> Tableau:
         for to in [end.props.get(kind, prop)]
     }
     moving = frozenset(number for number, pose in dice.items() if pose != start.dice[number])
-    return Tableau(
+    return BarState(
         dice,
         props,
         end.rolling,

@@ -1,0 +1,1 @@
+"""`dicecup read VIDEO`: throws in a video that has no calibration."""
