@@ -3,6 +3,9 @@
 import pytest
 from hypothesis import settings
 
+# The proofs are scripts for other machines, and looking for doctests would run them here.
+collect_ignore = ["proofs"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
