@@ -48,7 +48,7 @@ def open_devices(
                 faults.append(DeviceError("busy", f"The {name} cannot be used: {error}.", cure))
             return None
 
-        pins, wish = settings.gpio, settings.camera
+        pins, chosen = settings.gpio, settings.camera
         shake_pin = pins.shake_pin if settings.sensor.mounting != "none" else 0
         sensor = buttons = lamp = None
         wired = shake_pin or pins.stand_pin or pins.undo_pin or pins.lamp_pin
@@ -60,6 +60,6 @@ def open_devices(
                 buttons = fit("buttons", lambda: PushButtons(factory, *both))
             if pins.lamp_pin:
                 lamp = fit("lamp", lambda: GpioLamp(factory, pins.lamp_pin))
-        camera = LiveCamera(Choice(wish.kind, wish.usb_index, wish.mains_hz), mode_of(rig))
+        camera = LiveCamera(Choice(chosen.kind, chosen.usb_index, chosen.mains_hz), mode_of(rig))
         stack.callback(camera.close)
         yield Devices(camera, sensor, buttons, lamp, AlsaSpeaker(), tuple(faults))

@@ -43,7 +43,7 @@ def sensor(context: Context) -> Verdict:
 
 
 def sound(context: Context) -> Verdict:
-    wish, voice = context.settings.sound, synthesizer(context.settings)
+    chosen, voice = context.settings.sound, synthesizer(context.settings)
     if context.speaker is None:
         raise UncheckedError("there is no speaker to try.", "Run `dicecup test sound`.")
     if voice is None:
@@ -53,19 +53,19 @@ def sound(context: Context) -> Verdict:
             file.setparams((1, 2, 22050, 0, "NONE", ""))
             file.writeframes(bytes(4410))
         try:
-            context.speaker.play(silence, 0, wish.device)
+            context.speaker.play(silence, 0, chosen.device)
         except DeviceError as error:
-            return (warn if wish.mute else fail)(error.detail, error.cure)
-    if wish.mute or not wish.volume:
+            return (warn if chosen.mute else fail)(error.detail, error.cure)
+    if chosen.mute or not chosen.volume:
         return warn("The voice is muted.", "Change sound.mute and sound.volume, if that is not meant.")
-    card = usb_speaker(context.machine.root) if wish.device == "default" else wish.device
+    card = usb_speaker(context.machine.root) if chosen.device == "default" else chosen.device
     if card is None:
         cure = (
             "Plug a USB speaker in. If the sound is meant for HDMI or the jack, choose that as sound.device."
         )
         silent = "No USB speaker is plugged in, so the voice goes to the machine's own first output."
         return (fail if context.machine.is_pi else warn)(silent, cure)
-    if wish.piper_voice and voice != "piper":
+    if chosen.piper_voice and voice != "piper":
         return warn("Piper or its voice is missing.", "Install piper, and check sound.piper_voice.")
-    where = f"The USB speaker, {card}," if wish.device == "default" else f"Device {card}"
-    return ok(f"{where} takes sound; the voice is {voice}, at volume {wish.volume}.")
+    where = f"The USB speaker, {card}," if chosen.device == "default" else f"Device {card}"
+    return ok(f"{where} takes sound; the voice is {voice}, at volume {chosen.volume}.")

@@ -39,15 +39,10 @@ def write_bundle(folder: Path, version: str, machine: str, private_key: Path, ta
     }
     sums = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}
     manifest = json.dumps(asdict(Manifest(FORMAT, version, machine, sums)), indent=1).encode()
-    signed = _ssh_keygen(manifest, "sign", "-f", private_key)
-    if signed.returncode:
-        reason = signed.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise BadInputError(
-            f"{private_key} cannot sign: {reason}. Give the private key that ssh-keygen made."
-        )
+    signature = _sign(manifest, private_key)
     with writing_durably(target) as file, zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         archive.writestr(MANIFEST, manifest)
-        archive.writestr(SIGNATURE, signed.stdout)
+        archive.writestr(SIGNATURE, signature)
         for name, path in paths.items():
             archive.write(path, name)
 
@@ -83,6 +78,19 @@ def find_bundle(folder: Path) -> Path:
     if len(found) > 1:
         raise BadInputError(f"{folder} holds {' and '.join(path.name for path in found)}. Leave only one.")
     return found[0]
+
+
+def _sign(manifest: bytes, private_key: Path) -> bytes:
+    """As a file, since ssh-keygen asks for a passphrase at the terminal only while that is its input."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, MANIFEST).write_bytes(manifest)
+        signed = _ssh_keygen(None, "sign", "-f", private_key, Path(scratch, MANIFEST))
+        if signed.returncode:
+            reason = signed.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise BadInputError(
+                f"{private_key} cannot sign: {reason}. Give the private key that ssh-keygen made."
+            )
+        return Path(scratch, SIGNATURE).read_bytes()
 
 
 @contextmanager
@@ -131,10 +139,10 @@ def trusted_keys(public_key: Path) -> list[str]:
     return keys
 
 
-def _ssh_keygen(message: bytes, *words: str | Path) -> subprocess.CompletedProcess[bytes]:
+def _ssh_keygen(message: bytes | None, *words: str | Path) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["ssh-keygen", "-Y", *words, "-n", NAMESPACE], input=message, capture_output=True
+            ["ssh-keygen", "-n", NAMESPACE, "-Y", *words], input=message, capture_output=True
         )
     except FileNotFoundError:
         raise BadInputError("ssh-keygen is not installed. It is part of OpenSSH's client.") from None

@@ -18,14 +18,14 @@ from firmware.upgrade.system import CommandError, System, run_or_fail
 
 
 def install_bundle(system: System, file: Path) -> str:
-    with _job(system), _unless_it_fails(system):
+    with _job(system), _noting_failure(system):
         (unpacked := system.prefix / ".unpacked").mkdir()
         manifest = bundle.unpack(file, system.key, unpacked)
         require_suitable(system, manifest)
         slot = slots.new_slot(system)
         wheel = next(unpacked.glob("wheels/dicecup-*.whl"))
         wanted = "--no-index", f"--find-links={wheel.parent}", str(wheel)
-        slots.fill(system, slot, manifest.version, unpacked, wanted, pi=find_spec("picamera2") is not None)
+        slots.install(system, slot, manifest.version, unpacked, wanted, pi=find_spec("picamera2") is not None)
         # The running version is the safer one to recover with, but the first release cannot.
         running = (system.prefix / "current").resolve()
         updater = running if (running / system_files.FOLDER).is_dir() else slot
@@ -34,9 +34,9 @@ def install_bundle(system: System, file: Path) -> str:
 
 def install_checkout(system: System, checkout: Path, *, kiosk: bool, pi: bool) -> str:
     system.prefix.mkdir(parents=True, exist_ok=True)
-    with _job(system), _unless_it_fails(system):
+    with _job(system), _noting_failure(system):
         slot = slots.new_slot(system)
-        slots.fill(system, slot, checkout_version(checkout), checkout, [str(checkout)], pi=pi)
+        slots.install(system, slot, checkout_version(checkout), checkout, [str(checkout)], pi=pi)
         return _switch(system, slot, slot, kiosk=kiosk)
 
 
@@ -44,7 +44,7 @@ def roll_back(system: System) -> str:
     with _job(system):
         if (last := switch.last_upgrade(system)) is None:
             raise BadInputError("There is no earlier version to go back to.")
-        with _uninterrupted():
+        with _noting_failure(system), _uninterrupted():
             switch.roll_back(system, last)
         aside = home_copy.newer(system.home, last.new)
         return note_outcome(
@@ -101,16 +101,12 @@ def _numbers(version: str) -> list[int]:
 
 
 @contextmanager
-def _unless_it_fails(system: System) -> Iterator[None]:
+def _noting_failure(system: System) -> Iterator[None]:
     try:
         yield
     except (BadInputError, OSError) as error:
         cause = error if isinstance(error, BadInputError) else f"{str(error)[:300]}."
-        where = (
-            f"The table still has {_running(system)}."
-            if system.linked("current")
-            else "Nothing is installed."
-        )
+        where = f"The table has {_running(system)}." if system.linked("current") else "Nothing is installed."
         raise BadInputError(note_outcome(system, f"{cause} {where}", failed=True)) from None
 
 

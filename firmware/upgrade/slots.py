@@ -23,7 +23,9 @@ def new_slot(system: System) -> Path:
     return system.prefix / f"slot-{max(numbers, default=0) + 1}"
 
 
-def fill(system: System, slot: Path, version: str, source: Path, wanted: Sequence[str], *, pi: bool) -> None:
+def install(
+    system: System, slot: Path, version: str, source: Path, wanted: Sequence[str], *, pi: bool
+) -> None:
     """`wanted` is for `pip install`. `source` is the checkout or the unpacked bundle."""
     try:
         numpy = system.run(PYTHON, "-I", "-c", "import numpy; print(numpy.__version__)")

@@ -61,12 +61,12 @@ class PiCamera:
     def _require_granted(self, asked: dict[str, dict[str, Any]]) -> None:
         # libcamera adjusts what it cannot do, and says nothing. Only a Pi's own cameras report a sensor mode.
         granted = self._camera.camera_configuration()
-        for part, wishes in asked.items():
-            for key, wish in wishes.items():
-                if granted[part] and granted[part][key] != wish:
+        for part, values in asked.items():
+            for key, value in values.items():
+                if granted[part] and granted[part][key] != value:
                     raise DeviceError(
                         "unsupported",
-                        f"The camera gave {part} {key} {granted[part][key]} instead of {wish}.",
+                        f"The camera gave {part} {key} {granted[part][key]} instead of {value}.",
                         "Use a Camera Module 2, 3 or 3 Wide, and run the set-up again.",
                     )
 

@@ -10,7 +10,7 @@ echo 'import sys, time; "hw.camera.child" in sys.orig_argv and time.sleep(3600)'
 
 api() { curl --silent --show-error --fail-with-body -b /run/cookies -c /run/cookies "http://127.0.0.1:8420/api/$1" ${2:+--data "$2"}; }
 field() { python3 -S -c "import json, sys; it = json.load(sys.stdin); print($1)"; }
-order() {
+send() {
     local said
     said=$(api command "{\"command\": $1, \"revision\": $(api state | field 'it["revision"]')}") || ! echo "$said"
 }
@@ -34,8 +34,8 @@ system_files() {
 }
 
 play() {
-    order "{\"type\": \"start\", \"players\": [\"$1\", \"Bo\"], \"first\": 1}"
-    order '{"type": "concede", "seat": 1}'
+    send "{\"type\": \"start\", \"players\": [\"$1\", \"Bo\"], \"first\": 1}"
+    send '{"type": "concede", "seat": 1}'
     stored "$1"
 }
 
@@ -78,8 +78,10 @@ step_stick() {
     udevadm trigger --action=add --settle /dev/sda1 /dev/sda2
     within 60 mountpoint /media/dicecup-sda2
     if findmnt /dev/sda1; then false; fi
+    dicecup settings set unit.name 'Café 2'
     api help/bundle '{}'
-    ls /media/dicecup-sda2/dicecup-support-*.zip
+    ls /media/dicecup-sda2/dicecup-support-café-2-*.zip
+    findmnt --options utf8 /dev/sda2
     check D44 | grep '^ok.*sda2'
 }
 

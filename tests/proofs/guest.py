@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-BEFORE_THE_CUT = ("game", "installer", "roll_back", "installer", "stick", "speaker", "clock", "refused")
-BEFORE_THE_CUT += ("from_stick", "broken", "up_to_the_cut")
-AFTER_THE_CUT = ("after_the_cut", "kiosk", "kiosk_stops")
+STEPS = ("game", "installer", "roll_back", "installer", "stick", "speaker", "clock", "refused", "from_stick")
+STEPS += ("broken", "up_to_the_cut", "cut", "after_the_cut", "kiosk", "kiosk_stops")
 
 
 class Guest:
@@ -45,11 +44,13 @@ class Guest:
         print(f"=== {step}", flush=True)
         started = time.monotonic()
         if not self.run(f"bash /mnt/checkout/tests/proofs/guest-steps.sh {step}"):
+            self.run("journalctl --boot --lines=60 --no-pager --no-hostname | cat; sync")
             sys.exit(f"FAILED: {step}")
         print(f"=== {step} passed in {time.monotonic() - started:.0f} s", flush=True)
 
     def photograph(self):
         self._ask_qemu("screendump", filename=str(self.folder / "screen.png"), format="png")
+        print(f"The display is in {self.folder / 'screen.png'}")
 
     def loudest(self):
         """Of all that the USB speaker has played."""
@@ -80,20 +81,24 @@ class Guest:
         return listener
 
 
-def prove(folder):
-    for steps in (BEFORE_THE_CUT, AFTER_THE_CUT):
-        guest = Guest(folder)
-        try:
-            for step in steps:
-                guest.take(step)
-                if step == "speaker":
-                    assert guest.loudest() > 1000, "The USB speaker was silent."
-                if step == "kiosk":
-                    guest.photograph()
-        finally:
-            guest.cut_the_power()
-    print(f"PASSED. The display is in {folder / 'screen.png'}")
+def prove(folder, steps):
+    guest = Guest(folder)
+    try:
+        for step in steps:
+            if step == "cut":
+                guest.cut_the_power()
+                guest = Guest(folder)
+                continue
+            guest.take(step)
+            if step == "speaker":
+                assert guest.loudest() > 1000, "The USB speaker was silent."
+            if step == "kiosk":
+                guest.photograph()
+        guest.run("sync")
+    finally:
+        guest.cut_the_power()
+    print(f"PASSED: {' '.join(steps)}")
 
 
 if __name__ == "__main__":
-    prove(Path(sys.argv[1]))
+    prove(Path(sys.argv[1]), sys.argv[2:] or STEPS)

@@ -1,11 +1,14 @@
 #!/bin/bash
 # Builds a Debian 13 guest with the first release installed, and takes it through guest-steps.sh under QEMU.
-# Usage: sudo tests/proofs/guest.sh DIR    (the guest in DIR is used again; delete it when the dependencies change)
+# Usage: sudo tests/proofs/guest.sh DIR [STEP...]
+# The image in DIR is used again: delete it when the dependencies change. Given steps from guest.py, it takes
+# only those, on the disk as the last run left it.
 # It needs debootstrap, qemu-system-x86, dosfstools, mtools and fdisk, and `make test` to have made .venv.
 set -euo pipefail
 # shellcheck source=tests/proofs/root.sh
 source "$(dirname "$0")/root.sh"
 folder=$(realpath -m "${1:?Give a folder for the guest.}")
+shift
 root=$folder/root share=$folder/share python=$PROJECT/.venv/bin/python
 RELEASE=eff6903
 
@@ -14,8 +17,8 @@ make_bundles() {
     mkdir -p "$share/checkout" "$folder/stick"
     git -C "$PROJECT" ls-files -z --cached --others --exclude-standard |
         tar -C "$PROJECT" --null --files-from - -c | tar -C "$share/checkout" -x
-    rm -f "$folder"/key* "$folder"/stick/*
-    ssh-keygen -q -t ed25519 -N '' -f "$folder/key"
+    rm -f "$folder"/stick/*
+    [[ -f $folder/key ]] || ssh-keygen -q -t ed25519 -N '' -f "$folder/key"
     cp "$folder/key.pub" "$share"
     "$python" -m firmware upgrade build "$folder/stick" --source "$share/checkout" --key "$folder/key" --machine x86_64
     env -C "$PROJECT" "$python" -m tests.proofs.guest_bundles "$share/checkout" "$folder/key" "$share"
@@ -46,5 +49,5 @@ make_disk() {
 make_bundles
 make_stick
 [[ -f $folder/release.img ]] || make_disk
-cp "$folder/release.img" "$folder/disk.img"
-exec env -C "$PROJECT" "$python" -m tests.proofs.guest "$folder"
+(($#)) || cp "$folder/release.img" "$folder/disk.img"
+exec env -C "$PROJECT" "$python" -m tests.proofs.guest "$folder" "$@"

@@ -11,8 +11,8 @@ from firmware.upgrade.system import CommandError, System
 PROJECT = Path(__file__).parents[3]
 
 
-def make_key(path):
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path], check=True)
+def make_key(path, passphrase=""):
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", path], check=True)
     return path
 
 

@@ -1,5 +1,8 @@
 import json
+import os
 import random
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -95,6 +98,26 @@ def test_a_table_with_no_key_takes_nothing_and_one_from_notepad_is_good(table, b
 
     table.system.key.write_bytes(f"\ufeff{text.strip()} Zoë's laptop\r\n\r\n".encode())
     assert bundles.read_manifest(bundle, table.system.key).version == "0.3.0"
+
+
+def test_a_keys_passphrase_is_asked_for_at_the_terminal_even_on_a_desktop(tmp_path):
+    key, bundle = make_key(tmp_path / "locked", "secret"), tmp_path / "dicecup-0.3.0.upgrade"
+    keyboard, terminal = os.openpty()
+    program = f"import pathlib, {make_bundle.__module__} as m; m.make_bundle(pathlib.Path(), 'locked')"
+    desktop = {
+        "PATH": os.environ["PATH"],
+        "PYTHONPATH": str(PROJECT),
+        "DISPLAY": ":0",
+        "SSH_ASKPASS": "false",
+    }
+    # With no terminal of its own, ssh-keygen reads the one that it is given, and keeps what is typed ahead.
+    os.write(keyboard, b"secret\n")
+    command = [sys.executable, "-c", program]
+    subprocess.run(command, stdin=terminal, cwd=tmp_path, env=desktop, start_new_session=True, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+
+    assert bundles.read_manifest(bundle, key.with_suffix(".pub")).version == "0.3.0"
 
 
 def test_the_one_bundle_on_a_stick_is_found(tmp_path):

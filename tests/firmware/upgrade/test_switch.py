@@ -58,7 +58,7 @@ def test_a_roll_back_restores_everything_and_keeps_the_newer_journal_aside(table
 )
 def test_a_failed_upgrade_leaves_every_file_as_it_was(table, bundle, trouble, cause):
     before, table.trouble = table.what_runs(), trouble
-    with pytest.raises(BadInputError, match=f"{cause}.*still has 0.1.0"):
+    with pytest.raises(BadInputError, match=f"{cause}.*table has 0.1.0"):
         jobs.install_bundle(table.system, bundle)
 
     assert table.what_runs() == before and table.running == "a"
