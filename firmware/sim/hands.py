@@ -13,7 +13,7 @@ from vision.synth.stage import Pose
 OUT_OF_VIEW_MM = 480
 VIEW_MM = (400, 330)  # A palm beyond this shows no fingertip.
 BESIDE_MM = 58  # From the middle of a cup or a glass to the palm that holds it.
-HANDFUL_MM = 45
+HANDFUL_MM = 67.5
 
 
 class Hands:
@@ -79,6 +79,13 @@ class Hands:
         self.reach(along(place_of(self.props[kind]), self.seat_deg, BESIDE_MM))
         self._held, self._grip_mm = kind, BESIDE_MM
 
+    def leave_standing(self, kind: str, seconds: float) -> None:
+        """Lets go of a prop, and comes back for it."""
+        self.let_go()
+        self.withdraw()
+        self.wait(seconds)
+        self.take_hold(kind)
+
     def slide(self, numbers: Collection[int], to: Point, seconds: float = 0.35) -> None:
         """Moves dice as they lie under the hand or the cup, so that their middle comes to a place."""
         x, y = middle_of(place_of(self.dice[number]) for number in numbers)
@@ -89,12 +96,19 @@ class Hands:
         }
         self.script.then(self.about(seconds), dice=dice, props=self._placed(to))
 
+    def handful(self, numbers: Collection[int]) -> list[int]:
+        """The first of those dice that still lies here, and those of them that lie near it."""
+        left = {n: place_of(pose) for n, pose in self.dice.items() if n in numbers}
+        return [n for n, place in left.items() if math.dist(place, next(iter(left.values()))) < HANDFUL_MM]
+
     def pick_up(self, numbers: Collection[int]) -> None:
-        while left := [number for number in self.dice if number in numbers]:
-            first = place_of(self.dice[left[0]])
-            handful = [n for n in left if math.dist(first, place_of(self.dice[n])) < 1.5 * HANDFUL_MM]
+        while handful := self.handful(numbers):
             self.reach(middle_of(place_of(self.dice[number]) for number in handful))
-            self.script.then(self.about(0.1), dice={n: p for n, p in self.dice.items() if n not in handful})
+            self.take_out(handful, self.about(0.1))
+
+    def take_out(self, numbers: Collection[int], seconds: float = 0) -> None:
+        """Dice vanish at once, so something had better cover them."""
+        self.script.then(seconds, dice={n: pose for n, pose in self.dice.items() if n not in numbers})
 
     def put(self, poses: list[Pose]) -> list[int]:
         """Dice appear at once, so something had better cover the place. Gives their numbers."""

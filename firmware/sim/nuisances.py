@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from firmware.sim.bar_state import Point, Prop, along, place_of
-from firmware.sim.farming import clear
+from firmware.sim.farming import clear, take_away
 from firmware.sim.hands import Hands
 from firmware.sim.scatter import middle_of, scatter
 
@@ -31,6 +32,25 @@ def _resting_hand(hands: Hands) -> None:
     hands.withdraw()
 
 
+def _pointing(hands: Hands) -> None:
+    """A finger counts the dice."""
+    for pose in hands.dice.values():
+        hands.reach(along(place_of(pose), hands.seat_deg, 105), 0.2)
+        hands.wait(0.3)
+    hands.withdraw()
+
+
+def _carry(hands: Hands) -> None:
+    """The dice are pushed along under the cup."""
+    take_away(hands, "cup")
+    near, middle = _cluster(hands)
+    if near:
+        hands.set_cup_down(middle, 4)
+        hands.slide(near, hands.clear_spot(room_mm=80), 0.6)
+        hands.wait(0.2)
+        hands.withdraw()
+
+
 def _nudge(hands: Hands) -> None:
     near, (x, y) = _cluster(hands)
     if near:
@@ -54,12 +74,13 @@ def _line_up(hands: Hands) -> None:
     hands.withdraw()
 
 
-def _hand_over(hands: Hands) -> None:
+def _hand_over(hands: Hands, held_s: float = 0) -> None:
     """The dice are scooped up and dropped in front of the next player, showing other faces."""
     count = len(hands.dice)
     hands.pick_up(list(hands.dice))
-    if hands.rng.random() < 0.5:
+    if held_s or hands.rng.random() < 0.5:
         hands.withdraw(0.25)
+    hands.wait(held_s)
     spot = hands.clear_spot((140, 100))
     hands.reach(spot)
     rests = scatter(hands.rng, hands.roll_faces(count), spot)
@@ -113,13 +134,11 @@ def _bump(hands: Hands) -> None:
 
 
 def _parked_cup(hands: Hands) -> None:
+    take_away(hands, "cup")
     hands.set_cup_down(_cluster(hands)[1], 4)
     hands.wait(0.3)
     if hands.rng.random() < 0.5:
-        hands.let_go()
-        hands.withdraw()
-        hands.wait(2.5)
-        hands.take_hold("cup")
+        hands.leave_standing("cup", 2.5)
     hands.withdraw()
 
 
@@ -167,6 +186,9 @@ NUISANCES: dict[str, Callable[[Hands], None]] = {
     "television": _television,
     "fiddling": _fiddling,
     "hand_over": _hand_over,
+    "slow_hand_over": partial(_hand_over, held_s=1.5),
+    "pointing": _pointing,
+    "carry": _carry,
 }
 # These turn dice over, which nobody does in the middle of a turn.
-TURNING_DICE = ("fiddling", "hand_over")
+TURNING_DICE = ("fiddling", "hand_over", "slow_hand_over")

@@ -105,8 +105,8 @@ class Players:
         return Habits(
             side_deg,
             rng.choice(get_args(Style)),
-            rng.choice(("scoop", "scoop", "park")),
-            rng.choice(("mat", "mat", "mat", "bar", "fist")),
+            rng.choice(("scoop", *get_args(Loading))),
+            rng.choice(("mat", "mat", *get_args(FarmAt))),
             quick=rng.random() < 0.25,
             passes_dice=rng.random() < 0.3,
         )
@@ -119,7 +119,8 @@ class Players:
     def _pass_dice(self, player: str) -> None:
         habits = self._habits[player]
         if habits.passes_dice:
-            self._bar.act(Wish("nuisance", nuisance="hand_over", side_deg=habits.side_deg))
+            way = self._usually("hand_over", ("slow_hand_over", "sweep", "carry"))
+            self._bar.act(Wish("nuisance", nuisance=way, side_deg=habits.side_deg))
 
     def _next_wish(self, habits: Habits) -> Wish:
         position, rng = self.position, self._rng

@@ -13,9 +13,20 @@ from firmware.throw import Foul
 from vision.synth.stage import Pose, Stage
 
 Mishap = Foul | Literal["grabbed"]
-# The cup is slammed with the hand beside it or the `palm` over it, and then perhaps dragged along the
-# mat, raised for a peek, lifted slowly or held aloft. Or the dice roll: from the tipped cup, or the hand.
-Style = Literal["slam", "palm", "drag", "peek", "slow_lift", "hover", "pour", "bare_hand"]
+Style = Literal[
+    "slam",  # The hand holds the cup from the side.
+    "palm",  # It holds the cup from above, and hides its rim.
+    "drag",  # The cup slides along the mat before it is lifted.
+    "swirl",  # It is stirred round on the mat.
+    "shake_in_view",  # It is shaken over the mat.
+    "suspense",  # It is let go, and lifted some seconds later.
+    "peek",  # It is raised a little, and set down again.
+    "slow_lift",
+    "hover",  # It is held aloft beside the dice.
+    "cup_beside",  # It is stood on the mat beside them, and left there.
+    "pour",  # It is tipped, and the dice roll out.
+    "bare_hand",  # They are rolled with no cup.
+]
 
 ROLL_MM = 130
 ROLLED_REACH_MM = 48
@@ -76,14 +87,11 @@ def _slam(
     hands: Hands, stage: Stage, poses: list[Pose], spot: Point, foul: Mishap | None, style: Style
 ) -> tuple[float, float]:
     """Gives the times of the lift, and of all lying in plain view."""
-    if style == "drag":
-        hands.set_cup_down(along(spot, hands.seat_deg, 60), 12)
-        hands.wait(0.15)
-        hands.reach(spot)
-    else:
-        hands.set_cup_down(spot, 12, over=style == "palm")
+    _bring_down(hands, spot, style)
     numbers = hands.put(poses[:-1] if foul == "late" else poses)
-    hands.wait(0.1 if style == "drag" else 0.4)
+    hands.wait(0.1 if style in ("drag", "swirl") else 0.4)
+    if style == "suspense":
+        hands.leave_standing("cup", 3.5)
     lift_s = hands.script.end_s
     if style == "peek" and not foul:
         hands.reach(along(spot, hands.seat_deg, 42), 0.25)
@@ -103,16 +111,42 @@ def _slam(
         _roll_one(hands, numbers[-1], _off_mat(stage, spot), away)
     elif foul == "grabbed":
         hands.reach(along(spot, hands.seat_deg, 45), 0.12)
-        hands.script.then(0.15, dice={n: pose for n, pose in hands.dice.items() if n not in numbers})
-    elif style == "hover":
-        hands.reach(along(spot, hands.seat_deg, 125), 0.2)
+        hands.take_out(numbers, 0.15)
+    elif style in ("hover", "cup_beside"):
+        hands.reach(_beside(hands, spot), 0.25)
         clear_s = hands.script.end_s
-        hands.wait(1)
+        if style == "cup_beside":
+            hands.script.rattle(0.06, 4, felt_by_mat=True)
+            hands.let_go()
+        hands.wait(1 if style == "hover" else 0.2)
         hands.withdraw()
         return lift_s, clear_s
     hands.withdraw(1.6 if style == "slow_lift" else 0.35)
     share = 1 if foul in ("late", "off_mat") else 0.35
     return lift_s, rising_s + share * (hands.script.end_s - rising_s)
+
+
+def _bring_down(hands: Hands, spot: Point, style: Style) -> None:
+    if style == "shake_in_view":
+        for swing in range(6):
+            hands.reach(along(spot, hands.seat_deg, 60 + 70 * (swing % 2)), 0.13, holding="cup")
+            hands.script.rattle(0.1, 4)
+    if style not in ("drag", "swirl"):
+        hands.set_cup_down(spot, 12, over=style == "palm")
+        return
+    hands.set_cup_down(along(spot, hands.seat_deg, 60 if style == "drag" else 25), 12)
+    hands.wait(0.15)
+    for quarter in range(1, 8) if style == "swirl" else ():
+        hands.reach(along(spot, hands.seat_deg + 90 * quarter, 25), 0.12)
+    hands.reach(spot)
+
+
+def _beside(hands: Hands, spot: Point) -> Point:
+    """Toward the thrower, and as far from the farm as may be."""
+    places = [along(spot, hands.seat_deg + turn_deg, 125) for turn_deg in (0, -40, 40)]
+    return max(
+        places, key=lambda place: min(90, *(math.dist(place, place_of(p)) for p in hands.dice.values()))
+    )
 
 
 def _roll(
