@@ -163,11 +163,12 @@ step_after_the_cut() {
 
 step_kiosk() {
     python3 /mnt/checkout/tests/proofs/guest_inputs.py >/dev/null 2>&1 &
+    echo $! >/run/inputs.pid
     # The first time, Chromium is sent to a port where there is nothing, so its page fails to load.
     cat >/usr/local/bin/chromium <<'ONCE'
 #!/bin/bash
 mkdir /tmp/failed-once 2>/dev/null && set -- "${@/:8420/:8499}"
-exec /usr/bin/chromium "$@"
+WAYLAND_DEBUG=1 exec /usr/bin/chromium "$@" 2>/tmp/wayland.log
 ONCE
     chmod +x /usr/local/bin/chromium
     touch /run/kiosk-wanted
@@ -180,6 +181,13 @@ ONCE
     udevadm info --export-db | grep -F 'LIBINPUT_CALIBRATION_MATRIX=0 -1 1 1 0 0'
     udevadm info --export-db | grep LIBINPUT_IGNORE_DEVICE=1
     sleep 5
+}
+
+# Where the tap at 144, 320 on the portrait panel reaches Chromium, whose page is 1280 by 720.
+step_touch() {
+    kill -USR1 "$(</run/inputs.pid)"
+    within 60 grep 'wl_touch.*down' /tmp/wayland.log
+    grep -qE 'wl_touch.*down\(.* 960\.0+, 144\.0+\)' /tmp/wayland.log
 }
 
 step_kiosk_stops() {

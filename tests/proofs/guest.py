@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 STEPS = ("game", "installer", "roll_back", "installer", "stick", "speaker", "clock", "refused", "from_stick")
-STEPS += ("broken", "up_to_the_cut", "cut", "after_the_cut", "kiosk", "kiosk_stops")
+STEPS += ("broken", "up_to_the_cut", "cut", "after_the_cut", "kiosk", "touch", "kiosk_stops")
 
 
 class Guest:
