@@ -57,7 +57,7 @@ def visit(browser):
 def open_table(browser, tmp_path_factory):
     tavern = Tavern(Home(tmp_path_factory.mktemp("home"))).start()
     with visiting(browser) as visit:
-        yield tavern, Patron(visit(tavern.url))
+        yield tavern, Patron(visit(tavern.url), tavern)
     tavern.stop()
 
 
@@ -82,7 +82,7 @@ def tavern(tmp_path):
 
 @pytest.fixture
 def patron(tavern, visit):
-    return Patron(visit(tavern.url))
+    return Patron(visit(tavern.url), tavern)
 
 
 @pytest.fixture

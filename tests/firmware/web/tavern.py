@@ -82,10 +82,10 @@ class Tavern:
 
 
 class Patron:
-    """Taps what is on the topmost screen, and counts the taps."""
+    """Taps what is on the topmost screen, once it shows where the `tavern` stands, and counts the taps."""
 
-    def __init__(self, page):
-        self.page, self.taps = page, 0
+    def __init__(self, page, tavern=None):
+        self.page, self.taps, self._tavern = page, 0, tavern
         page.locator("#table").wait_for()
 
     @property
@@ -97,6 +97,7 @@ class Patron:
         return place.get_by_role("button", name=label, exact=isinstance(label, str)).first
 
     def tap(self, *labels, within=None):
+        self._look()
         for label in labels:
             self.taps += 1
             self.button(label, within).click()
@@ -128,6 +129,7 @@ class Patron:
 
     @contextmanager
     def _moving_on(self):
+        self._look()
         revision = self.page.locator("#table").get_attribute("data-revision")
         yield
         self.page.locator(f"#table:not([data-revision={json.dumps(revision)}])").wait_for(state="attached")
@@ -137,13 +139,19 @@ class Patron:
             self.taps += 1
             self.page.locator(f"#felt button[aria-pressed=false]:has([data-face='{face}'])").first.click()
 
+    def _look(self):
+        if self._tavern:
+            self.catch_up(self._tavern)
+
     def catch_up(self, tavern):
-        self.page.locator(f"#table[data-revision='{tavern.state.revision}']").wait_for(state="attached")
+        shown = "revision => +document.getElementById('table').dataset.revision >= revision"
+        self.page.wait_for_function(shown, arg=tavern.state.revision)
 
     def sees(self, *texts, within=None):
         for text in texts:
             expect(self.page.locator(within) if within else self.top).to_contain_text(text)
 
     def back_to_the_table(self):
-        while self.page.locator("dialog.screen").count():
-            self.top.locator("header > button").click()
+        # In one step, since a screen may close by itself between looking and tapping.
+        back = "dialog.screen > header > button"
+        self.page.locator(back).evaluate_all("buttons => buttons.reverse().forEach((one) => one.click())")

@@ -64,6 +64,7 @@ def test_regulars_are_one_tap_and_can_be_renamed_tallied_and_forgotten(tavern, p
     patron.tap("J", "123 é", "ö", "Done")
     patron.sees("Jö")
     patron.tap("Forget", within="li:has-text('=Bo')")
+    patron.sees("Are you sure?")
     patron.tap("Forget")
     expect(patron.top.locator("li")).to_have_text([re.compile("Jö.*3 chips")])
 

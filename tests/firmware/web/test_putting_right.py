@@ -99,7 +99,7 @@ def test_an_earlier_throw_didnt_count(tavern, patron):
 def test_it_counts_after_all(tavern, patron):
     tavern.throw("12556")
     tavern.do(c.Void(tavern.state.showing.id))
-    patron.act("Fix a throw", re.compile("didn.t count"), "It counts")
+    patron.act("Fix a throw", re.compile("Didn.t count"), "It counts")
     patron.sees("Three fives", "Bo is up")
 
 
