@@ -76,6 +76,9 @@ class Onlooker:
                 for shake in unseen:
                     yield Missed(throw.id, seats[shake.player], shake.truth.kept + shake.truth.thrown)
                 unseen = []
+                # A player who stands on a tie comes out again, so this mistake shows only a throw later.
+                if snapshot.question and throw.stood not in (None, one.shake.after_stand):
+                    yield Stood(throw.id, one.shake.after_stand)
                 yield from _fixes_of(throw, one.shake, seats[one.shake.player])
             elif snapshot.countdown and snapshot.turn and snapshot.turn.player == one.shake.player:
                 self._tried.discard(ShakeAgain())

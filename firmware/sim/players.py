@@ -42,6 +42,7 @@ class Shake:
     player: str
     truth: Truth
     wish: Wish
+    after_stand: bool = False
 
 
 class Players:
@@ -81,9 +82,11 @@ class Players:
     def shakes(self) -> Iterator[Shake]:
         """Writes one more throw into the bar's script each time, until somebody has lost."""
         last: Shake | None = None
+        stood = False
         while player := self.position.up:
             if self._stands():
                 self._play(actions.Stand())
+                stood = True
                 continue
             if last and last.player != player and last.wish.do == "throw":
                 self._pass_dice(last.player)
@@ -96,7 +99,8 @@ class Players:
             if self._rng.random() < self._nuisances:
                 harmless = [name for name in NUISANCES if name not in TURNING_DICE]
                 self._bar.act(Wish("nuisance", nuisance=self._rng.choice(harmless)))
-            yield (last := Shake(player, truth, wish))
+            yield (last := Shake(player, truth, wish, stood))
+            stood = False
         self._bar.act(Wish("clear"))
         self._bar.hands.wait(SEARCH_S)
 

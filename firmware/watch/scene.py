@@ -23,6 +23,7 @@ RESTED_S = 0.25  # What arrives unannounced must rest this long to be read, whic
 BUSY_RESTED_S = 1.0
 GLANCE_S = 0.25
 UNREAD_S = 2.0
+REST_THROWN_S = 10.0  # From a farm being put down to the other dice landing.
 SET_ASIDE_S = 1.5
 EMPTY_S = 2.0
 IDLE_S = 3.5  # Longer than every wait that starts when something stops moving.
@@ -41,6 +42,7 @@ class Scene:
         self._mat = DiceTracker(self.motion, SmallFrame.still(frame.t_s, small_of(rig.empty)))
         self._context = Context()
         self._pending: PendingThrow | None = None
+        self._perhaps_farm: PendingThrow | None = None
         self._looked_s = self._called_s = self._empty_seen_s = -math.inf
         self._told: Counter[int] = Counter()
 
@@ -48,7 +50,7 @@ class Scene:
         self._context = context
         self.motion.see(frame.t_s, frame.small)
         if self._machine.state is State.IDLE and self.motion.calm_s > 0:
-            return []
+            return self.tick(frame.t_s) if self._perhaps_farm else []
         self._cups.follow()
         self._mat.follow(under_cup=self._cups.under_cup(self._mat.dice))
         arrived = self.motion.arrived(margin=0)
@@ -62,13 +64,24 @@ class Scene:
     def tick(self, t_s: float) -> list[Call | SetAside]:
         if self._pending:
             return list(self.close(t_s)) if self._pending.is_due(t_s) else []
+        if doubted := self._perhaps_farm:
+            waited = t_s - doubted.began_s > REST_THROWN_S and self._machine.state not in CUP_STATES
+            return list(self.close(t_s)) if waited or not self._lie_there(doubted) else []
         return [event for event in (self._unread(t_s), self._set_aside(t_s)) if event]
 
+    def _lie_there(self, throw: PendingThrow) -> bool:
+        return all(twin_of(die, self._mat.dice) for die in throw.best.thrown)
+
     def close(self, t_s: float) -> list[Call]:
-        """Rules on the throw that is waiting, if there is one."""
-        pending, self._pending = self._pending, None
-        if not pending:
-            return []
+        """Rules on what is waiting, if anything is."""
+        pending, doubted = self._pending, self._perhaps_farm
+        self._pending = self._perhaps_farm = None
+        if doubted and pending and self._lie_there(doubted):
+            self._machine.explain(t_s, "The dice that were put down before these were the farm.")
+            doubted = None
+        return ([doubted.call(t_s)] if doubted else []) + (self._rule(pending, t_s) if pending else [])
+
+    def _rule(self, pending: PendingThrow, t_s: float) -> list[Call]:
         best = pending.best
         self._note_throw(best.look.t_s, pending.cup.seen.t_s if pending.cup else None, pending.verdict.doubt)
         self._count(best.look, best.dice)
@@ -77,7 +90,11 @@ class Scene:
         self._advance(t_s)
         if not best.thrown:
             self._machine.explain(t_s, "No throw after all: every die had lain there before.")
-        return [pending.call(t_s)] if best.thrown else []
+        elif pending.verdict.may_be_farm:
+            self._perhaps_farm = pending
+        else:
+            return [pending.call(t_s)]
+        return []
 
     def _advance(self, t_s: float) -> None:
         cups = self._cups
@@ -211,6 +228,9 @@ class Scene:
             return None
         self._cups.forget()
         if any(cup.covers(die.x, die.y) for die in mat.dice) or len(mat.lying) >= self._context.dice:
+            return None
+        # A cup that was set down before the dice were picked up was only being put aside.
+        if mat.emptied_s > self._cups.down_s + LOADING_S:
             return None
         self._note_throw(cup.seen.t_s, cup.seen.t_s)
         self._machine.explain(t_s, "Perhaps thrown: the cup was shaken and slammed, but no dice were seen.")

@@ -112,7 +112,9 @@ def _play(folder, truth, chosen, use_sensor, explain):
             for name, variation, referee, sensor in tables:
                 for repeat in range(variation.repeats(number)):
                     t_s = frame.t_s + repeat / variation.fps
-                    varied = Frame(t_s, variation.of(frame.small), lambda v=variation, f=frame: v.of(f.full()))
+                    varied = Frame(
+                        t_s, variation.of(frame.small), lambda v=variation, f=frame: v.of(f.full())
+                    )
                     lines[name] += referee.see(varied, sensor.edges(t_s) if sensor else ())
         return {name: lines[name] + referee.finish() for name, _, referee, _ in tables}
 

@@ -20,6 +20,7 @@ from vision import Die
 HEARD_S = 8.0
 LOADED_S = 0.5  # A cup that is down so soon after the dice were picked up has not been shaken.
 DRAG_S = 1.2
+HASTY_S = 0.8  # The least time in which dice are picked up, shaken and thrown.
 # Dice that are dropped scatter less than this, and stop sooner.
 ROLL_WIDTHS, ROLL_S, LONG_ROLL_S = 1.5, 0.19, 0.39
 FAR_WIDTHS = 2.5
@@ -68,7 +69,9 @@ class Evidence:
     def in_open_cup(self) -> bool:
         """They are inside a rim now, or that cup stood there before they were picked up elsewhere."""
         cup, cups = self.cup, self.cups
-        if cup and not (self.dragged or self.never_left):
+        # A cup may scoop dice up where they lie, but cannot throw them at once.
+        scooped = self.never_left and self.away_s >= HASTY_S
+        if cup and not (self.dragged or scooped):
             stood_s = cups.down_s if cups.cup and cups.cup.hides(cup.x, cup.y) else cup.seen.t_s
             if stood_s - self.left_s < LOADED_S:
                 return True
@@ -138,7 +141,11 @@ class Evidence:
 
     @property
     def rolled(self) -> bool:
-        return 2 * len(self.rolls) >= len(self.new) and max(roll.widths for roll in self.rolls) >= FAR_WIDTHS
+        """A short trace has followed the hand if it has gaps, or if the dice were seen to drop in place."""
+        if 2 * len(self.rolls) < len(self.new):
+            return False
+        unbroken = any(roll.widths >= FAR_WIDTHS and 3 * roll.gaps <= roll.frames for roll in self.rolls)
+        return self.rolled_far or (unbroken and not self.cover.tumbled_s)
 
     @property
     def rolled_far(self) -> bool:

@@ -3,10 +3,8 @@
 import math
 from itertools import pairwise
 
-from firmware.watch.tracking.dice_tracker import DiceTracker
+from firmware.watch.judging.evidence import Evidence
 from firmware.watch.tracking.look import Look, faces_of, twin_of
-from firmware.watch.tracking.motion import Motion
-from firmware.watch.tracking.rims import Cup
 from firmware.watch.tracking.rolling import rested_since, trace_roll
 from vision import Die
 
@@ -14,10 +12,10 @@ LATE_S = 0.35
 
 
 class LateDice:
-    """Follows one throw. `cup` is None if its rim was not seen."""
+    """Follows one throw."""
 
-    def __init__(self, mat: DiceTracker, motion: Motion, cup: Cup | None) -> None:
-        self._mat, self._motion, self._cup = mat, motion, cup
+    def __init__(self, seen: Evidence) -> None:
+        self._mat, self._motion, self._cups, self._cup = seen.mat, seen.motion, seen.cups, seen.cup
         self._in_time_s = math.inf
         self._on_time: list[Die] = []
 
@@ -47,5 +45,6 @@ class LateDice:
             return True
         nearest = min(self._on_time, key=lambda other: math.hypot(other.x - die.x, other.y - die.y))
         # One frame is not enough: a cup in full swing is a blur with no edges.
-        empty = [self._mat.is_open(die, nearest, g) for g in motion.between(self._in_time_s, rested_s)]
+        frames = motion.between(self._in_time_s, rested_s)
+        empty = (self._mat.is_open(die, nearest, one) and not self._cups.hid(die, one) for one in frames)
         return any(map(all, pairwise(empty)))

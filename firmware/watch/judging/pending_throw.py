@@ -40,7 +40,7 @@ class PendingThrow:
         self._tossed, self._arm_deg = verdict.kind == "tossed", seen.arm_deg
         self._splitter = FarmSplitter(seen)
         self.best = self._splitter.split(look)
-        self._late_dice = LateDice(seen.mat, seen.motion, seen.cup)
+        self._late_dice = LateDice(seen)
         self._late = self._late_dice.find(self.best.thrown, look)
         self._looks, self._first_look_s, self._looked_s = 1, look.t_s, look.t_s
         self._repeated = False

@@ -7,12 +7,11 @@ rim was seen or whose pause on the mat was, or rolling. The first rule that appl
 from dataclasses import dataclass
 from typing import Literal
 
-from firmware.watch.judging.evidence import Evidence
+from firmware.watch.judging.evidence import HASTY_S, Evidence
 
 FLICKED_S = 0.2
 PASSED_S = 1.5
-SHAKEN_S = 1.1  # To load the cup, shake it and bring it down.
-HASTY_S = 0.8  # The same for dice that are seen to roll, which few passed dice do.
+SHAKEN_S = 1.1  # To load the cup, shake it and bring it down, unless the dice are heard or seen to roll.
 FARMED_S = 0.3  # The same for dice that roll while others stay: nobody passes only some.
 HELD_S = 0.19
 TUMBLED_S = 0.12
@@ -26,11 +25,15 @@ Kind = Literal["thrown", "tossed", "handled", "in the cup", "undecided"]
 
 @dataclass(frozen=True)
 class Verdict:
-    """`doubt` is put to people. `undecided` dice may be the first of a throw that is still coming."""
+    """`doubt` is put to people. `undecided` dice may be the first of a throw that is still coming.
+
+    Dice that `may_be_farm` are not asked about until it is plain that the rest are not being thrown.
+    """
 
     kind: Kind
     why: str
     doubt: str = ""
+    may_be_farm: bool = False
 
     @property
     def is_throw(self) -> bool:
@@ -90,7 +93,7 @@ def _uncovered(seen: Evidence) -> Verdict:
     whole = seen.complete or (count in seen.context.thrown_counts and not seen.partly_covered)
     if not (whole or (seen.one_short and not seen.same_faces)):
         return Verdict("undecided", "they are too few for a throw")
-    if seen.unheard:
+    if seen.unheard and not seen.rolls:
         return Verdict("handled", "no cup was seen, and the switch felt none")
     slammed = cover.held_s >= HELD_S and cover.tumbled_s < TUMBLED_S
     if seen.shaken:
@@ -113,7 +116,7 @@ def _uncovered(seen: Evidence) -> Verdict:
         return Verdict("thrown", "they came back together, and one rolled further than dropped dice do")
     if seen.changed_hands:
         return Verdict("thrown", "one player picked them up, and another brought them all back")
-    dropped = seen.away_s < PASSED_S or (cover.tumbled_s and seen.changed_hands is False)
+    dropped = seen.away_s < PASSED_S or (cover.tumbled_s >= TUMBLED_S and seen.changed_hands is False)
     if dropped and cover.held_s < HELD_S and not wide:
         return Verdict("handled", "they were passed: picked up, and dropped by a hand that did not pause")
     return Verdict("thrown", "they came back together, but neither rolled nor lay under a cup", NO_CUP)
@@ -127,4 +130,4 @@ def _palmed(seen: Evidence) -> Verdict:
         return Verdict("thrown", why)
     if count == len(seen.context.farm) and not seen.complete:
         return Verdict("handled", "they were put back with the same faces")
-    return Verdict("thrown", f"{why}, but show faces that were picked up", NO_CUP)
+    return Verdict("thrown", f"{why}, but show faces that were picked up", NO_CUP, not seen.complete)

@@ -112,6 +112,10 @@ class CupTracker:
         rims = find_cups(self._motion.now, _box_round(dice), self.px_per_mm)
         return any(all(rim.hides(die.x, die.y) for die in dice) and not rim.stands_in(empty) for rim in rims)
 
+    def hid(self, die: Die, frame: SmallFrame) -> bool:
+        """Whether a rim stood over that die's place. Its base may be as smooth and as dark as the mat."""
+        return any(rim.covers(die.x, die.y) for rim in find_cups(frame, _box_round([die]), self.px_per_mm))
+
     def _frames_before(self, dice: list[Die], since_s: float) -> list[SmallFrame]:
         """A cup slammed and lifted in one movement never rests, but leaves a sharp frame or two."""
         shown_s = sorted(rested_since(die, self._motion) for die in dice)[(len(dice) - 1) // 2]

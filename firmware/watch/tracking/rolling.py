@@ -21,11 +21,15 @@ _BLOCK = np.ones((2, 2), np.uint8)
 
 @dataclass(frozen=True)
 class Roll:
-    """A die was first seen moving clear of everything else at `began_s`, `widths` of a die from its place."""
+    """A die was first seen moving clear of everything else at `began_s`, `widths` of a die from its place.
+
+    It was traced through so many `frames`, and lost in so many `gaps` between them.
+    """
 
     began_s: float
     widths: float
     frames: int
+    gaps: int
 
 
 def rested_since(die: Die, motion: Motion) -> float:
@@ -42,7 +46,7 @@ def trace_roll(die: Die, motion: Motion) -> Roll | None:
     """Follows the die back through the last frames, if it was ever seen to move by itself."""
     place, rested_s = np.array([die.x, die.y]), rested_since(die, motion)
     least = DIE_LIKE * around(motion.now.strength, die.x, die.y, die.size / 2, CELL_PX).max()
-    seen_s, frames = rested_s, 0
+    seen_s, frames, gaps, passed = rested_s, 0, 0, 0
     for frame in reversed(motion.history):
         if frame.t_s >= rested_s:
             continue
@@ -53,8 +57,9 @@ def trace_roll(die: Die, motion: Motion) -> Roll | None:
         reach = HOP + (TOP_SPEED if frames else LAST_SPEED) * (seen_s - frame.t_s)
         if len(spots) and distances.min() < reach * die.size:
             place = spots[distances < distances.min() + HOP * die.size].mean(axis=0)
-            seen_s, frames = frame.t_s, frames + 1
-    return Roll(seen_s, math.dist(place, (die.x, die.y)) / die.size, frames) if frames else None
+            seen_s, frames, gaps = frame.t_s, frames + 1, passed - frames
+        passed += 1
+    return Roll(seen_s, math.dist(place, (die.x, die.y)) / die.size, frames, gaps) if frames else None
 
 
 def _loose_spots(frame: SmallFrame, die_px: float, least: float) -> Grid:

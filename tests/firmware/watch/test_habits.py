@@ -72,6 +72,24 @@ def test_a_farm_in_the_fist_is_not_waited_for_long(watched):
     assert throw.t_s - table.truths[0].clear_s < 1.5
 
 
+@pytest.mark.parametrize("keep", [(1, 1), (1, 1, 2, 3)])
+def test_a_farm_that_is_lifted_and_set_down_in_a_corner_is_no_throw(watched, keep):
+    table = watched(mounting="none")
+    table.throw(1, 1, 2, 3, 6)
+    faces = (4, 5, 5)[: 5 - len(keep)]
+
+    assert called(table.throw(*faces, keep=keep, farm_at="corner", loading="park")) == (keep, faces, None)
+
+
+def test_palmed_dice_that_could_be_a_farm_are_asked_about_when_no_others_follow(watched):
+    table = watched(mounting="none")
+    table.throw(1, 1, 2, 3, 6)
+
+    throws = table.play(Wish(keep=(1, 1, 2), faces=(3, 6), farm_at="fist", style="palm"), then_s=12)
+
+    assert list(map(called, throws)) == [((), (3, 6), "unsure")]
+
+
 def test_where_nothing_is_farmed_the_dice_left_over_mean_nothing(watched):
     table = watched(mounting="none")
     table.throw(1, 1, 2, 3, 6)

@@ -11,7 +11,16 @@ def middle(table):
     return middle_of(map(place_of, table.hands.dice.values()))
 
 
-@pytest.mark.parametrize("nuisance", NUISANCES)
+@pytest.mark.parametrize("seed", [1, 14, 16])
+def test_dice_held_a_while_and_then_dropped_are_at_most_asked_about(watched, seed):
+    table = watched(seed, "none")
+    table.throw(1, 2, 2, 4, 6)
+
+    assert all(throw.unsure for throw in table.play(Wish("nuisance", nuisance="slow_hand_over"), then_s=1))
+    assert not table.throw(1, 3, 3, 5, 5).unsure
+
+
+@pytest.mark.parametrize("nuisance", sorted(NUISANCES.keys() - {"slow_hand_over"}))
 def test_a_nuisance_is_no_throw_and_costs_none(watched, nuisance):
     table = watched(len(nuisance), "none")
     table.throw(1, 2, 2, 4, 6)
@@ -21,6 +30,14 @@ def test_a_nuisance_is_no_throw_and_costs_none(watched, nuisance):
     throw = table.throw(1, 3, 3, 5, 5)
 
     assert ([die.face for die in throw.thrown], throw.unsure) == ([1, 3, 3, 5, 5], False)
+
+
+def test_a_rattling_cup_that_is_stood_beside_the_dice_is_no_second_throw(watched):
+    table = watched(3)
+
+    throws = table.play(*[Wish(style="cup_beside", loading="rake")] * 3, then_s=3)
+
+    assert [throw.unsure for throw in throws] == [False] * 3
 
 
 def test_a_glass_that_stays_costs_no_later_throw(watched):
