@@ -77,3 +77,14 @@ class Concede:
 # What only the player who is up can do.
 InTurn = Throw | Farm | Stand | Foul | Skip
 Action = InTurn | Join | Leave | Seats | Concede
+
+
+def players_named(action: Action) -> tuple[str, ...]:
+    match action:
+        case Join(player, after):
+            return player, after
+        case Leave(player) | Concede(player):
+            return (player,)
+        case Seats(players):
+            return tuple(players)
+    return ()

@@ -187,14 +187,7 @@ def _as_values(lines: Sequence[_Line], *, tossing: bool) -> Iterator[Move]:
 
 def _from_line(line: _Line) -> Move:
     action = parse_action(line.line)
-    named: Sequence[str] = ()
-    match action:
-        case actions.Join(player, after):
-            named = player, after
-        case actions.Leave(player) | actions.Concede(player):
-            named = (player,)
-        case actions.Seats(players):
-            named = players
+    named = actions.players_named(action)
     return Move(
         kind=cast(MoveKind, type(action).__name__.lower()),
         up=line.up,

@@ -132,14 +132,7 @@ def _stands_in(session: Session, act: Act) -> bool:
 def _move(
     action: actions.Action, position: Position, up: int, places: Mapping[str, int], picture: int | None
 ) -> Move:
-    named: Sequence[str] = ()
-    match action:
-        case actions.Join(player, after):
-            named = player, after
-        case actions.Leave(player) | actions.Concede(player):
-            named = (player,)
-        case actions.Seats(players):
-            named = players
+    named = actions.players_named(action)
     return Move(
         kind="toss" if position.tossing and isinstance(action, actions.Throw) else _KINDS[type(action)],
         up=up,
