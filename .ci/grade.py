@@ -12,15 +12,31 @@ from pathlib import Path
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
 
+NO_MISCALL = {"wrong_calls": 0, "false_fouls": 0}
 PHOTOS = {"overhead": 0.994, "oblique": 1, "overhead_called": 0.97}, {"wrong_calls": 0}
-RIGS = {"fair_right": 0.992, "foul_named": 0.99}, {"wrong_calls": 0, "false_fouls": 0}
+RIGS = {"fair_right": 0.992, "foul_named": 0.99}, NO_MISCALL
+HARD_RIGS = {"fair_right": 0.97, "foul_named": 0.94}, NO_MISCALL
 GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.1, "delay_max_s": 0.2}
+HABITS = {"throws_right": 0.97, "losers_right": 1}, {"phantoms": 0, "wrong_calls": 0}
+# The grader, its folder and its flags; then the least and the most that its figures may be. Slowest first.
 GRADERS = {
-    ("photos", "--except", *TRAINED_ON): PHOTOS,
-    ("rigs",): RIGS,
-    ("rigs", "--find-mat"): RIGS,
-    ("games",): GAMES,
-    ("games", "--no-sensor"): GAMES,
+    ("photos", "photos", "--except", *TRAINED_ON): PHOTOS,
+    ("games", "habits"): HABITS,
+    ("games", "habits", "--no-sensor"): HABITS,
+    ("games", "games"): GAMES,
+    ("games", "games", "--no-sensor"): GAMES,
+    ("photos", "more-photos", "--except", "byler"): ({}, {"wrong_calls": 0}),
+    ("rigs", "rigs"): RIGS,
+    ("rigs", "rigs", "--find-mat"): RIGS,
+    ("rigs", "hard-rigs"): HARD_RIGS,
+    ("rigs", "hard-rigs", "--find-mat"): HARD_RIGS,
+    ("games", "tavern-games"): GAMES,
+    ("games", "tavern-games", "--no-sensor"): GAMES,
+    ("rigs", "real-rigs/box"): (
+        {"fair_right": 0.98, "foul_named": 0.8},
+        {"wrong_calls": 1, "false_fouls": 0},
+    ),
+    ("rigs", "real-rigs/slate"): ({"fair_right": 0.98}, NO_MISCALL),
 }
 CLIPS = {"throw-1.mp4": [[1, 1, 2, 3, 4]], "throw-2.mp4": [[2, 2, 2, 3, 5]]}
 
@@ -31,8 +47,8 @@ def lines(*command):
 
 
 def graded(words):
-    kind, *flags = words
-    (figures,) = lines(sys.executable, SHARED / "grade.py", kind, SHARED / kind, *flags)
+    kind, folder, *flags = words
+    (figures,) = lines(sys.executable, SHARED / "grade.py", kind, SHARED / folder, *flags)
     print(*words, json.dumps(figures), flush=True)
     least, most = GRADERS[words]
     short = [key for key in least if figures[key] < least[key]]
@@ -41,14 +57,13 @@ def graded(words):
 
 
 def exact_answers():
-    expected = {
-        game.pop("file"): game
-        for game in map(json.loads, (SHARED / "transcripts/expected.jsonl").read_text().splitlines())
-    }
-    scored = lines("dicecup", "score", *(SHARED / "transcripts" / name for name in expected), "--json")
-    for (name, game), result in zip(expected.items(), scored, strict=True):
-        if any(result[key] != game[key] for key in game):
-            yield f"score: {name} differs"
+    for folder in (SHARED / "transcripts", SHARED / "tavern-games/examples"):
+        games = map(json.loads, (folder / "expected.jsonl").read_text().splitlines())
+        expected = {game.pop("file"): game for game in games}
+        scored = lines("dicecup", "score", *(folder / name for name in expected), "--json")
+        for (name, game), result in zip(expected.items(), scored, strict=True):
+            if any(result[key] != game[key] for key in game):
+                yield f"score: {name} differs"
     for name, faces in CLIPS.items():
         if (
             read := [rest["faces"] for rest in lines("dicecup", "read", SHARED / "clips" / name, "--json")]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from cv2.typing import MatLike
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from vision.crops import LOG_GAIN, logarithm
+from vision.crops import logarithm
 from vision.reading import Picture
 from vision.rig import Rig
 from vision.view import Floats
@@ -17,7 +17,7 @@ from vision.view import Floats
 Mask = NDArray[np.uint8]
 
 DIE_PX = 7
-_GRID = 5
+_GRID, _LEAST_BAND = 5, 0.04
 
 
 class Box(NamedTuple):
@@ -53,7 +53,8 @@ class Backdrop:
         x, y = np.meshgrid(np.linspace(-1, 1, width, dtype="f4"), np.linspace(-1, 1, height, dtype="f4"))
         # Light varies smoothly, but a coloured lamp changes the mat and the bar by different amounts.
         soft = cv2.blur(mat.astype("f4"), (3, 3))
-        self.terms = np.stack([soft, 1 - soft, x, y, x * x, x * y, y * y], -1)
+        terms = np.stack([soft, 1 - soft, x, y, x * x, x * y, y * y], -1)
+        self._terms, self._grid_terms = terms.reshape(-1, 7), terms[::_GRID, ::_GRID].reshape(-1, 7)
         self.edges = _edges(self.levels)
 
     def shrunk(self, picture: Picture) -> Floats:
@@ -62,16 +63,30 @@ class Backdrop:
 
     def compare(self, picture: Picture) -> "Foreground":
         change = self.shrunk(picture) - self.levels
-        terms, sample = (
-            whole[::_GRID, ::_GRID].reshape(-1, whole.shape[2]) for whole in (self.terms, change)
-        )
-        miss = sample - np.median(sample, axis=0)
+        across = _bands(np.ascontiguousarray(change[:, ::_GRID].swapaxes(0, 1)))[:, None]
+        down = _bands(change[::_GRID])
+        terms = self._grid_terms
+        sample = (change[::_GRID, ::_GRID] - across[::_GRID] - down[::_GRID]).reshape(-1, 3)
+        miss = sample - np.median(sample[::5], axis=0)
         for tolerance in (0.25, 0.12, 0.08):
             weighted = terms.T / (1 + np.einsum("ij,ij->i", miss, miss) / tolerance**2) ** 2
             light = np.linalg.solve(weighted @ terms + np.eye(7, dtype="f4") * 1e-3, weighted @ sample)
             miss = sample - terms @ light
-        lit = (self.terms.reshape(-1, 7) @ light).reshape(change.shape)
+        lit = (self._terms @ light).reshape(change.shape)
+        if across.any() or down.any():
+            lit += across + down
         return Foreground(self, lit, change - lit, self.edges)
+
+
+def _bands(lines: Floats) -> Floats:
+    """For each place along some parallel lines, the change of colour that they share: a camera's fault."""
+    steps, most = lines[:, 2:] - lines[:, :-2], 0.7 * len(lines)
+    edges = ((steps > _LEAST_BAND).sum(0) > most) | ((steps < -_LEAST_BAND).sum(0) > most)
+    levels: Floats = np.zeros_like(lines[0])
+    # A band's edge is shared between two or three places.
+    for at in np.flatnonzero(np.convolve(edges.any(1), np.ones(3))).tolist():
+        levels[at:] += np.median(lines[:, at] - lines[:, max(at - 1, 0)], axis=0)
+    return levels
 
 
 def _edges(levels: Floats) -> Floats:
@@ -89,7 +104,7 @@ def _disc(dice: float) -> Mask:
 
 @dataclass(frozen=True)
 class Foreground:
-    """`light` is the smooth change from the empty mat and `change` is the rest, both in logarithms.
+    """`light` is the smooth change from the empty mat, with any band, and `change` the rest, in logarithms.
 
     `edges` were there before, and shimmer: a change on one must be the bolder.
     """
@@ -103,15 +118,21 @@ class Foreground:
         (width, height), scale = self.backdrop.size, self.backdrop.scale
         return min(max(int(y * scale), 0), height - 1), min(max(int(x * scale), 0), width - 1)
 
-    def gain(self, x: float, y: float) -> Floats:
-        return np.asarray(np.exp(self.light[self._cell(x, y)] / LOG_GAIN))
+    def light_at(self, centre: ArrayLike, steps: Floats, side_px: int) -> Floats:
+        """`light` over a patch of the picture, given as for `crops.cut`."""
+        scale = self.backdrop.scale
+        middle = (np.add(centre, 0.5) - steps.sum(1) * (side_px - 1) / 2) * scale - 0.5
+        place, flags = np.column_stack([steps * scale, middle]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(self.light, place, (side_px,) * 2, None, flags, cv2.BORDER_REPLICATE)
+        )
 
     @cached_property
     def _detail(self) -> Mask:
         """Where something no larger than a die has come, or the edge of something larger."""
         detail = cv2.absdiff(cv2.blur(self.change, (2, 2)), cv2.blur(self.change, (DIE_PX, DIE_PX)))
         bold = _largest(cv2.scaleAdd(self.edges, -0.15, detail))
-        noise = float(np.median(detail[::_GRID, ::_GRID].max(2)))
+        noise = float(np.median(_largest(detail[::_GRID, ::_GRID])))
         changed = (bold > max(0.1, noise * 5.5)).astype(np.uint8)
         return np.asarray(cv2.dilate(changed, np.ones((5, 5), np.uint8)), np.uint8)
 
@@ -153,6 +174,8 @@ class Foreground:
     def strays(self, dice_px: Floats) -> list[tuple[float, float]]:
         """The centres of things the size of a die that none of these dice explains."""
         rest = cv2.morphologyEx(self._without(dice_px, 0.85), cv2.MORPH_OPEN, _disc(0.7))
+        if not rest.any():
+            return []
         _, _, stats, centres = cv2.connectedComponentsWithStats(rest)
         return [
             ((x + 0.5) / self.backdrop.scale, (y + 0.5) / self.backdrop.scale)

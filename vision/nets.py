@@ -9,13 +9,20 @@ import numpy as np
 from vision.view import Floats
 
 WEIGHTS = Path(__file__).with_name("weights")
+_folder = WEIGHTS
+
+
+def use_weights(folder: Path) -> None:
+    """Makes this process run other nets than the shipped ones, as training must to fit their odds."""
+    global _folder
+    _folder = folder
 
 
 class Net:
     """Not for sharing between threads: cv2.dnn keeps its buffers in the net."""
 
     def __init__(self, name: str) -> None:
-        self._net = cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS / f"{name}.onnx", np.uint8))
+        self._net = cv2.dnn.readNetFromONNX(np.fromfile(_folder / f"{name}.onnx", np.uint8))
 
     def run(self, inputs: Sequence[Floats]) -> Floats:
         """One output for each input of rows, columns and channels.

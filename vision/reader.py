@@ -1,24 +1,21 @@
-"""A picture in, a `Reading` out: finder, two witnesses and, on a rig, the fouls."""
+"""A picture in, a `Reading` out: the dice and their faces and, on a rig, the fouls."""
 
-from dataclasses import replace
-from functools import cached_property
+from collections import OrderedDict
+from collections.abc import Sequence
 
-from vision.finder import Finder
-from vision.foreground import Foreground
-from vision.fouls import beyond_edge_mm, given_count, given_swells, placed, plainly_foul, verdict
-from vision.gauge import gauge
-from vision.lies import LieReader, Posture
-from vision.photo import find_dice
-from vision.reading import Die, Picture, Reading
+from vision.calibration.experience import Outcome
+from vision.calibration.measure import Measure
+from vision.faces.detection import Detector
+from vision.faces.finder import Finder
+from vision.faces.photo_reading import read_photo
+from vision.fouls.verdict import judge, verdict
+from vision.inspector import Inspector
+from vision.reading import Picture, Reading
 from vision.rig import Rig
-from vision.search import Search, places
-from vision.upkeep import Upkeep
-from vision.witnesses import SURELY_A_DIE, Testimony, Witnesses
 
-_COVER_DICE = 4.0
-# With every die accounted for, a spot less likely than this is clutter.
-_BESIDE_A_FULL_COUNT = 0.35
-_HIDDEN = "it is partly hidden"
+_MEASURES_KEPT = 400
+# On a rig only an arm makes the finder's input large, and a little time then matters less than memory.
+_RIG_STRIP_PIXELS = 40_000
 
 
 class Reader:
@@ -28,87 +25,61 @@ class Reader:
     """
 
     def __init__(self, rig: Rig | None = None) -> None:
-        self._finder, self._witnesses = Finder(), Witnesses()
-        self._search = Search(self._finder, self._witnesses)
-        self._upkeep = Upkeep(rig) if rig else None
-
-    @cached_property
-    def _lies(self) -> LieReader:
-        return LieReader()
+        self._finder, self._detector = Finder(_RIG_STRIP_PIXELS) if rig else Finder(), Detector()
+        self._inspector = Inspector(rig, self._finder, self._detector) if rig else None
+        self._tracker = self._inspector.tracker if self._inspector else None
+        self._measures: OrderedDict[tuple[int, int], Measure] = OrderedDict()
 
     @property
     def rig(self) -> Rig | None:
-        return self._upkeep.rig if self._upkeep else None
+        return self._tracker.rig if self._tracker else None
 
     @property
     def settled(self) -> bool:
         """False from a move of the mat until it is seen empty, and while dice are being learned."""
-        return not (self._upkeep and self._upkeep.doubt)
+        return not (self._tracker and self._tracker.doubt)
 
     def learn_dice(self) -> None:
-        if self._upkeep:
-            self._upkeep.learn_dice()
+        if self._tracker:
+            self._tracker.learn_dice()
 
     def see_empty(self, picture: Picture) -> None:
         """Shows the reader the mat at rest with no dice on it."""
-        if self._upkeep:
-            self._upkeep.see_empty(picture)
+        if self._tracker:
+            self._tracker.see_empty(picture)
+
+    def forget(self) -> None:
+        """Goes back to the rig that it was given, so that the next picture is read as the first was."""
+        if self._inspector:
+            self._inspector.forget()
+
+    def review(
+        self, throw: int, places: Sequence[tuple[float, float]], foul: str | None, *, stood: bool
+    ) -> None:
+        """Tells it what became of a throw that it read: the `foul` that was called, and whether it `stood`.
+
+        `places` are those of its dice whose faces were right. `throw` is any number that names it: a later
+        review of the same throw replaces this one. What is learned is in `rig.experience`.
+        """
+        if not (tracker := self._tracker):
+            return
+        earlier = tracker.rig.experience.outcome_of(throw)
+        known = {**self._measures, **{_place(die.x, die.y): die for die in (earlier.dice if earlier else ())}}
+        dice = tuple(known[place] for x, y in places if (place := _place(x, y)) in known)
+        tracker.learn(Outcome(throw, foul, stood, dice))
 
     def read(self, picture: Picture, expect: int | None = None, off_mat_counts: bool = False) -> Reading:
         """Without `expect`, any number of dice is fair."""
-        if self._upkeep:
-            return self._read_rig(self._upkeep, picture, expect, off_mat_counts)
-        dice: list[Die] = []
-        suspects: list[Die] = []
-        for one in find_dice(picture, self._finder, self._witnesses):
-            # With no rig to know the dice's size by, pips alone do not outvote the net.
-            (dice if one.counts and one.face.score >= 0.5 else suspects).append(one.die())
-        return verdict(dice, suspects, expect)
-
-    def _read_rig(
-        self, upkeep: Upkeep, picture: Picture, expect: int | None, off_mat_counts: bool
-    ) -> Reading:
-        upkeep.follow_mat(picture)
-        rig, foreground = upkeep.rig, upkeep.backdrop.compare(picture)
-        heard = self._search.find_dice(picture, rig, foreground, expect)
-        counted = sum(one.counts for one in heard)
-        if expect and counted >= expect:
-            heard = [one for one in heard if one.presence >= _BESIDE_A_FULL_COUNT]
-        gauged = [gauge(rig.view, rig.die_mm, one) for one in heard]
-        die_mm = upkeep.follow_dice(gauged[: sum(one.presence > SURELY_A_DIE for one in heard)])
-
-        seen = self._lies.read(picture, rig, foreground, [one.face for one in heard], die_mm)
-        swells = [die.swell(rig.spans_mm) for die in gauged]
-        weighed = given_swells([given_count(posture, counted, expect) for posture in seen], swells, rig)
-        lying = [
-            (one, posture)
-            for one, alone, posture in zip(heard, seen, weighed, strict=True)
-            if alone.chances["nothing"] <= max(one.presence, 0.5)
-        ]
-        dice, suspects = _placed(lying, rig, die_mm, counted < (expect or 0), off_mat_counts)
-        return _blocked(dice, rig, foreground, expect) or verdict(dice, suspects, expect, upkeep.doubt)
+        if not self._inspector:
+            return verdict(*read_photo(picture, self._finder, self._detector), expect)
+        evidence, foreground = self._inspector.inspect(picture, expect)
+        tracker = self._inspector.tracker
+        for one in evidence if not tracker.doubt else ():
+            self._measures[_place(one.measure.x, one.measure.y)] = one.measure
+        while len(self._measures) > _MEASURES_KEPT:
+            self._measures.popitem(last=False)
+        return judge(evidence, tracker.rig, foreground, expect, tracker.doubt, off_mat_counts=off_mat_counts)
 
 
-def _placed(
-    lying: list[tuple[Testimony, Posture]], rig: Rig, die_mm: float, short: bool, off_mat_counts: bool
-) -> tuple[list[Die], list[Die]]:
-    """The dice, each with its lie, and the suspects that are not counted."""
-    dice, suspects = [], []
-    for one, posture in lying:
-        die = one.die()
-        laid = placed(die, posture, beyond_edge_mm(rig, die, die_mm), die_mm, off_mat_counts=off_mat_counts)
-        if not one.counts and not (short and plainly_foul(laid, posture)):
-            suspects.append(die)
-        else:
-            dice.append(replace(die, sure=False, note=_HIDDEN) if posture.chances["covered"] > 0.6 else laid)
-    return dice, suspects
-
-
-def _blocked(dice: list[Die], rig: Rig, foreground: Foreground, expect: int | None) -> Reading | None:
-    """A stack explains a short count; otherwise something large may."""
-    short = len(dice) < (expect or 0) and all(die.lie != "stacked" for die in dice)
-    if not short and all(die.note != _HIDDEN for die in dice):
-        return None
-    cover = foreground.cover(places(dice))
-    reason = f"Something of about {cover * rig.die_mm**2 / 100:.0f} square cm covers dice."
-    return Reading(tuple(dice), "blocked", reason) if cover > _COVER_DICE else None
+def _place(x: float, y: float) -> tuple[int, int]:
+    return round(x), round(y)

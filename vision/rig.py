@@ -1,6 +1,7 @@
-"""A calibration, and how it is stored: `rig.json` beside a picture of the empty mat."""
+"""A calibration, and how it is stored: `rig.json` beside a picture of the empty mat, and `learned.json`."""
 
 import hashlib
+import logging
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,13 +12,21 @@ import cv2
 import msgspec
 import numpy as np
 
+from vision.calibration.camera_pose import Rim, corners_px
+from vision.calibration.experience import Experience
+from vision.calibration.flat_model import FlatModel, flat_model
+from vision.calibration.measure import Measure
 from vision.errors import NewerRigError, VisionError
+from vision.faces.logo import PATTERN_BYTES
 from vision.reading import Picture
-from vision.survey import Rim, corners_px
 from vision.view import Floats, View
 
 FORMAT = 1
 MOVED_MM = 1.5
+LEARNED = "learned.json"
+
+_Points = tuple[tuple[float, float], ...]
+_QUARTERS = ("top left", "top right", "bottom left", "bottom right")
 
 
 class _Stamp(msgspec.Struct):
@@ -32,11 +41,19 @@ class _Stored(_Stamp):
     camera: dict[str, str | int | float]
     empty: str
     spans_mm: dict[int, float] = {}
+    outline: _Points = ()
+    flats: tuple[Measure, ...] = ()
+    logos: tuple[bytes, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """`face_mm` and `spans_mm` are how the bar's dice measure (see `gauge`); `camera` is the driver's."""
+    """`face_mm` and `spans_mm` are how the bar's dice measure; `camera` is the driver's.
+
+    `outline` bounds the playing area where it has no edges of its own. `flats` are the dice that it was
+    calibrated with, `logos` the marks that read as an ace, and `notes` what calibration had to tell.
+    """
 
     view: View
     mat_mm: tuple[float, float]
@@ -45,18 +62,47 @@ class Rig:
     empty: Picture
     camera: dict[str, str | int | float] = field(default_factory=dict)
     spans_mm: dict[int, float] = field(default_factory=dict)
+    outline: _Points = ()
+    flats: tuple[Measure, ...] = ()
+    logos: tuple[bytes, ...] = ()
+    notes: tuple[str, ...] = ()
+    experience: Experience = field(default_factory=Experience)
 
     @property
     def size(self) -> tuple[int, int]:
         return self.empty.shape[1], self.empty.shape[0]
 
     @cached_property
-    def corners(self) -> tuple[tuple[float, float], ...]:
-        return tuple((x, y) for x, y in corners_px(self.view, self.mat_mm).tolist())
+    def corners(self) -> _Points:
+        return self.outline or tuple((x, y) for x, y in corners_px(self.view, self.mat_mm).tolist())
 
     @cached_property
     def die_px(self) -> float:
         return self.die_mm * self.view.px_per_mm(0, 0, self.die_mm)
+
+    @property
+    def unseen(self) -> tuple[str, ...]:
+        """The quarters of the mat, as the picture shows it, in which calibration saw no die."""
+        x, y = np.mean(self.corners, 0)
+        seen = {_QUARTERS[2 * (die.y > y) + (die.x > x)] for die in self.flats}
+        return tuple(quarter for quarter in _QUARTERS if self.flats and quarter not in seen)
+
+    @cached_property
+    def notice(self) -> str:
+        """What the people at the table should be told of how it has been judging, if anything."""
+        return self.experience.notice
+
+    @cached_property
+    def flat_model(self) -> FlatModel:
+        return flat_model(self.size, self.face_mm, self.spans_mm, self.flats, self.experience.flat_dice)
+
+    @cached_property
+    def _corners_mm(self) -> Floats:
+        return self.view.to_mm(self.corners).astype("f4")
+
+    def beyond_edge_mm(self, at_mm: Floats) -> float:
+        """How far outside the playing area a place is; negative inside."""
+        return -cv2.pointPolygonTest(self._corners_mm, at_mm.tolist(), True)
 
     @cached_property
     def _rim(self) -> tuple[Rim, Floats]:
@@ -66,6 +112,8 @@ class Rig:
     def drift_mm(self, picture: Picture) -> float:
         """How far the mat's edges are from where they were, up to 7 mm, which means they are not there."""
         self.require_size(picture)
+        if self.outline:
+            return 0.0
         rim, before = self._rim
         drifts = np.nan_to_num(abs(rim.offsets_mm(picture) - before), nan=7.0).reshape(4, -1)
         shown = ~np.isnan(before).reshape(4, -1)
@@ -86,16 +134,7 @@ class Rig:
     def save(self, folder: Path) -> None:
         """A power cut leaves the old calibration or the new: the picture is named after its contents."""
         picture = cv2.imencode(".jpg", self.empty, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
-        stored = _Stored(
-            FORMAT,
-            self.view,
-            self.mat_mm,
-            self.die_mm,
-            self.face_mm,
-            self.camera,
-            _name(picture),
-            self.spans_mm,
-        )
+        stored = _Stored(FORMAT, empty=_name(picture), **{name: getattr(self, name) for name in _SAME_FIELDS})
         earlier = None
         try:
             earlier = _read(folder).empty
@@ -105,8 +144,15 @@ class Rig:
             folder.mkdir(parents=True, exist_ok=True)
         _write(folder / stored.empty, picture)
         _write(folder / "rig.json", msgspec.json.format(msgspec.json.encode(stored, enc_hook=float)))
+        self.save_experience(folder)
         if earlier not in (None, stored.empty):
             (folder / Path(str(earlier)).name).unlink(missing_ok=True)
+
+    def save_experience(self, folder: Path) -> None:
+        if self.experience.outcomes:
+            _write(folder / LEARNED, msgspec.json.encode(self.experience))
+        else:
+            (folder / LEARNED).unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: Path) -> "Rig":
@@ -115,9 +161,24 @@ class Rig:
         if not path.is_file() or _name(picture := path.read_bytes()) != stored.empty:
             raise VisionError(f"{path}: the picture of the empty mat is missing or damaged. Calibrate again.")
         empty = np.asarray(cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR), np.uint8)
-        return cls(
-            stored.view, stored.mat_mm, stored.die_mm, stored.face_mm, empty, stored.camera, stored.spans_mm
+        fields = {name: getattr(stored, name) for name in _SAME_FIELDS}
+        return cls(empty=empty, experience=_experience(folder / LEARNED), **fields)
+
+
+_SAME_FIELDS = [name for name in _Stored.__struct_fields__ if name not in ("format", "empty")]
+
+
+def _experience(path: Path) -> Experience:
+    """Play teaches it again, so its loss does not cost the calibration."""
+    try:
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Experience)
+    except FileNotFoundError:
+        return Experience()
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        logging.getLogger(__name__).warning(
+            "%s cannot be read (%s), so the table learns afresh.", path, error
         )
+        return Experience()
 
 
 def _name(picture: bytes) -> str:
@@ -142,6 +203,8 @@ def _read(folder: Path) -> _Stored:
     sizes = *stored.mat_mm, stored.die_mm, stored.face_mm, *stored.spans_mm.values()
     if min(*sizes, stored.view.focal_px, stored.view.eye_mm[2]) <= 0:
         raise VisionError(f"{path} is damaged (a size is not above zero). Calibrate again.")
+    if len(stored.outline) not in (0, 4) or any(len(logo) != PATTERN_BYTES for logo in stored.logos):
+        raise VisionError(f"{path} is damaged (its outline or a logo is cut short). Calibrate again.")
     return stored
 
 

@@ -5,6 +5,7 @@ On the mat, x runs right and y down from its centre, and z is the height above i
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating]
 
-_PIXEL = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)])
+_PIXEL = (0, 0), (1, 0), (0, 1)
 
 
 @dataclass(frozen=True)
@@ -39,24 +40,37 @@ class View:
 
     def rays(self, x_px: Floats, y_px: Floats) -> Floats:
         """Directions from the eye, as x, y and z along the first axis. Not of unit length."""
+        return np.array(self._rays(x_px, y_px))
+
+    def _rays(self, x_px: Any, y_px: Any) -> list[Any]:
         x, y = (x_px - self.centre_px[0]) / self.focal_px, (y_px - self.centre_px[1]) / self.focal_px
         if self.barrel:
             straighten = 1 + self.barrel * (x * x + y * y)
             x, y = x * straighten, y * straighten
-        return np.array([x * a + y * b + c for a, b, c in self._rotation.T.tolist()])
+        return [x * a + y * b + c for a, b, c in self._rotation.T.tolist()]
 
     def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Floats:
         """Where these pixels lie on the level `height_mm` above the mat."""
         points = np.asarray(points_px, float)
-        x, y, z = self.rays(points[..., 0], points[..., 1])
-        reach = (height_mm - self.eye_mm[2]) / z
-        return np.stack([self.eye_mm[0] + x * reach, self.eye_mm[1] + y * reach], -1)
+        return np.stack(self._on_level(points[..., 0], points[..., 1], height_mm), -1)
 
     def level_with(self, point_px: ArrayLike, height_mm: float) -> tuple[Floats, Floats]:
         """Where a pixel lies at that height, and the matrix from a small level step there to pixels."""
-        near = self.to_mm(np.add(point_px, _PIXEL), height_mm)
-        (a, c), (b, d) = (near[1:] - near[0]).tolist()
-        return near[0], np.array([[d, -b], [-c, a]]) / (a * d - b * c)
+        across, down = np.asarray(point_px, float).tolist()
+        (x, y), right, below = (self._on_level(across + i, down + j, height_mm) for i, j in _PIXEL)
+        a, b, c, d = right[0] - x, below[0] - x, right[1] - y, below[1] - y
+        area = a * d - b * c
+        return np.array((x, y)), np.array(((d / area, -b / area), (-c / area, a / area)))
+
+    def _on_level(self, x_px: Any, y_px: Any, height_mm: float) -> tuple[Any, Any]:
+        """For arrays or, at a tenth of the cost, for plain numbers."""
+        x, y, z = self._rays(x_px, y_px)
+        reach = (height_mm - self.eye_mm[2]) / z
+        return self.eye_mm[0] + x * reach, self.eye_mm[1] + y * reach
+
+    def slant(self, at_mm: ArrayLike, height_mm: float) -> Floats:
+        """How far a point there seems to move over the mat for each millimetre that it rises."""
+        return np.asarray(np.subtract(at_mm, self.eye_mm[:2]) / (self.eye_mm[2] - height_mm))
 
     def px_per_mm(self, x_mm: float, y_mm: float, height_mm: float = 0.0) -> float:
         _, steps = self.level_with(self.to_px((x_mm, y_mm, height_mm)), height_mm)

@@ -48,7 +48,7 @@ def listing(context: typer.Context, as_json: JsonFlag = False) -> None:
 def roll_back(
     number: Annotated[int | None, typer.Argument(help="By default, the one before.")] = None,
 ) -> None:
-    """Make an earlier calibration the current one. A running daemon takes it up at once."""
+    """Go back to a calibration, without what play taught it. A running daemon takes it up at once."""
     from firmware.setup import Rigs
     from firmware.setup.remote import tell_daemon
 
@@ -83,7 +83,7 @@ def calibrate_live(
             rig.save(out)
         except (OSError, VisionError) as error:
             raise BadInputError(f"{out} was not written: {error}. Give --out another folder.") from error
-        print(f"Saved in {out}.")
+        print(f"Saved in {out}.", *rig.notes, sep="\n")
 
     given = dict(zip(SIZES, (*(mat_mm or (None, None)), die_mm, camera_mm), strict=True))
     with open_context(home) as context:

@@ -74,6 +74,10 @@ def calibrate(
         raise BadInputError(f"{out}: {error.strerror}. Give --out a folder that can be written.") from error
     found = " ".join(f"{x:.0f},{y:.0f}" for x, y in rig.corners)
     print(f"Calibrated in {out}: the mat's corners are at {found}, and a die is {rig.die_px:.0f} px wide.")
+    for note in rig.notes:
+        print(note)
+    if rig.unseen:
+        print(f"No die lay at the mat's {' or '.join(rig.unseen)}. Add a picture with some there if you can.")
 
 
 def _numbers(flag: str, text: str | None, example: str) -> list[float] | None:

@@ -62,6 +62,7 @@ def read_files(
     with _progress(len(files)) as advance:
 
         def answer(file: Path) -> None:
+            reader.forget()
             try:
                 if photo := _photo(file, full_size=reader.rig is not None):
                     return report(file, None, reader.read(photo.picture, expect), photo)

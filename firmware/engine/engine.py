@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 from msgspec import structs
 
 from firmware.engine.banners import Troubles
+from firmware.engine.learning import teach
 from firmware.engine.threads import Listeners, TaskQueue
 from firmware.errors import BadInputError
 from firmware.games import GAMES
@@ -107,6 +108,7 @@ class Engine:
         self._listeners: Listeners[Step] = Listeners()
         self._borrowers: Listeners[Step] = Listeners()
         self._reviewers: Listeners[Review] = Listeners()
+        self.on_review(lambda review: teach(self.reader, review))
         self._commands: list[Command] = []
         self._shown_with: tuple[Troubles, Settings] | None = None
         self._now_s = self._settings_due_s = self._failed_s = -inf
@@ -170,6 +172,7 @@ class Engine:
         return called
 
     def hear(self, throw: Throw, picture: Picture | None = None) -> Shown:
+        self._follow_settings()
         shown = self._table.hear(throw, pictured=picture is not None and self._stores_pictures)
         if shown.picture is not None and picture is not None:
             self.evidence.save(shown.picture, picture, self.rig.corners if self.rig else None)
@@ -307,7 +310,7 @@ class Engine:
             sensor=self.sensor if self.sensor_fitted else "",
             unsaved=self._journal.unsaved or self.settings_file.unsaved,
             journal=self._journal.notice,
-            rig=self.rig_notice,
+            rig=self.rig_notice or (rig.notice if (rig := self.rig) else ""),
             settings=self.settings_file.notice,
         )
         if not table.changed and (troubles, settings) == self._shown_with:

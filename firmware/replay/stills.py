@@ -8,7 +8,6 @@ from pathlib import Path
 import cv2
 
 from firmware.errors import BadInputError
-from firmware.pictures import load_picture
 from hw.devices import Frame, Picture
 from hw.small_stream import small_of
 
@@ -32,4 +31,6 @@ class Stills:
 
     def _most_like(self, frame: Frame) -> Picture:
         nearest = sorted(self._times_s, key=lambda path: abs(self._times_s[path] - frame.t_s))[:NEAREST]
+        from firmware.pictures import load_picture  # Only a clip has stills, and Pillow takes 2 MB.
+
         return min(map(load_picture, nearest), key=lambda picture: cv2.norm(small_of(picture), frame.small))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from firmware.announce import say
 from firmware.errors import BadInputError
@@ -70,11 +70,18 @@ class Setup:
         self._pictures: list[Picture] = []  # The empty mat, then the throws.
         self._dice: tuple[Die, ...] = ()
         self._looks = 0
+        self._unseen: list[set[str]] = []  # For each throw, the quarters of the mat that it left bare.
+        self._notes: tuple[str, ...] = ()
         self.renew()
 
     @property
     def step(self) -> Step:
-        return STEPS[self.number]
+        step = STEPS[self.number]
+        if step.name == "throw" and self._unseen and (bare := sorted(set.intersection(*self._unseen))):
+            more = f"Put a die at the picture's {' and one at its '.join(bare)}, where it has seen none."
+        else:
+            more = " ".join(self._notes if step.name == "done" else ())
+        return structs.replace(step, text=f"{step.text} {more}".strip())
 
     def renew(self) -> None:
         self._station.borrow(self._loan)
@@ -112,6 +119,7 @@ class Setup:
         self.number = max(0, self.number - 1)
         self._looks = 0
         del self._pictures[max(0, self.number - _EMPTY) :]
+        del self._unseen[max(0, len(self._pictures) - 1) :]
         if self.number < _EMPTY:
             self._loan = Loan(free=True)
         self.renew()
@@ -173,6 +181,8 @@ class Setup:
         if len(flats) == THROWS:
             self._keep(replace(rig, camera=self._loan.mode.stored() if self._loan.mode else {}), flats)
         self._pictures.append(picture)
+        self._unseen.append(set(rig.unseen))
+        self._notes = rig.notes
 
     def _feel_shake(self) -> None:
         sample = self._station.sample(SHAKE_S)

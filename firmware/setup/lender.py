@@ -18,6 +18,8 @@ from vision import Reader
 log = logging.getLogger(__name__)
 
 ENGINE_S = 5.0
+# Saving after every throw would wear the card for little gain.
+SAVE_S = 60.0
 
 
 class Lender(LocalStation):
@@ -27,11 +29,18 @@ class Lender(LocalStation):
         super().__init__(devices)
         self._engine, self._clock = engine, clock
         self._rigs = Rigs(engine.home.rigs)
-        self._in_use = self._rigs.current()
+        self._note_in_use()
         self._lock = threading.Lock()
         self._pause: ExitStack | None = None
-        self._used_s = clock()
+        self._used_s = self._saved_s = clock()
         self._learner: Reader | None = None
+
+    def _note_in_use(self) -> None:
+        self._in_use, self._chosen_at = self._rigs.current(), self._rigs.chosen_at()
+        self._saved = self._engine.rig and self._engine.rig.experience
+
+    def _outdated(self) -> bool:
+        return (self._in_use, self._chosen_at) != (self._rigs.current(), self._rigs.chosen_at())
 
     def _listen(self, listener: Listener, limit_s: float) -> None:
         enough = threading.Event()
@@ -59,11 +68,11 @@ class Lender(LocalStation):
     def give_back(self) -> None:
         with self._lock:
             rig = None
-            if self._rigs.current() != self._in_use:
+            if self._outdated():
                 rig, _ = self._rigs.load()
-                self._in_use = self._rigs.current()
                 if rig:
                     self._engine.use_reader(Reader(rig))
+                self._note_in_use()
             self._hold(mode_of(rig or self._engine.rig))
             if self._pause:
                 self._pause.close()
@@ -84,7 +93,7 @@ class Lender(LocalStation):
         self._learner = reader
 
     def tend(self) -> None:
-        """To be called every few seconds: ends a forgotten loan, and saves dice once they are learned."""
+        """To be called every few seconds: ends a forgotten loan, and saves what has been learned."""
         if self._pause and self._clock() - self._used_s > LOAN_S:
             self.give_back()
         if self._learner is not self._engine.reader:
@@ -92,6 +101,21 @@ class Lender(LocalStation):
         if self._learner and self._learner.settled and (rig := self._learner.rig):
             self._learner = None
             try:
-                self._in_use = self._rigs.add(rig, "new dice")
+                self._rigs.add(rig, "new dice")
+                self._note_in_use()
             except BadInputError as error:
                 log.warning("%s", error)
+        if self._clock() - self._saved_s >= SAVE_S:
+            self.save_experience()
+
+    def save_experience(self) -> None:
+        """Keeps what play has taught with the calibration in use, unless that has just been rolled back."""
+        with self._lock:
+            self._saved_s, rig = self._clock(), self._engine.rig
+            if not (rig and self._in_use) or rig.experience is self._saved or self._outdated():
+                return
+            try:
+                rig.save_experience(self._in_use.folder)
+                self._saved = rig.experience
+            except OSError as error:
+                log.warning("What play has taught could not be saved: %s", error)

@@ -14,6 +14,7 @@ from firmware.errors import BadInputError
 from firmware.files import keep_aside, sync_folder, write_durably
 from hw.devices import Picture
 from vision import NewerRigError, Rig, VisionError
+from vision.rig import LEARNED
 
 NOTE = "why.txt"
 
@@ -39,6 +40,12 @@ class Rigs:
     def current(self) -> Calibration | None:
         """The one that the file names; failing that, the one before it, or else the newest."""
         return next(iter(self._candidates()), None)
+
+    def chosen_at(self) -> int | None:
+        """Changes whenever a calibration is made current, even the same one again."""
+        with suppress(OSError):
+            return self._pointer.stat().st_mtime_ns
+        return None
 
     def load(self) -> tuple[Rig | None, str]:
         """The current rig, or the last good one; and what to tell people if it was not the current one."""
@@ -84,10 +91,15 @@ class Rigs:
         return self._point_at(_describe(folder))
 
     def roll_back(self, number: int | None = None) -> Calibration:
-        """Goes to the one before the current one, or to any by its number. None is deleted."""
+        """Goes to the one before the current one, or to any by its number, as it was before any play.
+
+        None is deleted. With none before it, the current one forgets what play has taught it.
+        """
         if number is None:
             current = self.current()
             choices = [each for each in self.all() if current and each.number < current.number]
+            if current and not choices and (current.folder / LEARNED).exists():
+                choices = [current]
         else:
             choices = [each for each in self.all() if each.number == number]
         if not choices:
@@ -97,6 +109,10 @@ class Rigs:
             Rig.load(choices[-1].folder)
         except VisionError as error:
             raise BadInputError(f"{error} Choose another by its number.") from error
+        try:
+            (choices[-1].folder / LEARNED).unlink(missing_ok=True)
+        except OSError as error:
+            raise _unsaved(error) from error
         return self._point_at(choices[-1])
 
     def _candidates(self) -> list[Calibration]:

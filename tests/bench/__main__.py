@@ -18,24 +18,34 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 RENDERED = "These pictures are rendered with no noise, which makes the baselines cheap: go by the times."
 # The figure, its key, what it is a multiple of, the limit and the goal.
 ROWS = (
-    ("calibrated read, x blob detector", "read_ratio", ("read_ms", "blobs_ms", "ms"), 0.6, 0.25),
-    ("replay, x decoding alone", "replay_ratio", ("replay_s", "decode_s", "s"), 1.6, 1.2),
+    ("calibrated read, x blob detector", "read_ratio", ("read_ms", "blobs_ms", "ms"), 0.3, 0.15),
+    ("replay, x decoding alone", "replay_ratio", ("replay_s", "decode_s", "s"), 1.35, 1.1),
     ("replay, x decoding with no colour", "replay_bare_ratio", ("replay_s", "bare_decode_s", "s"), "", ""),
     ("idle frame, ms", "idle_frame_ms", None, 1, 0.3),
-    ("replay's peak memory, MB", "replay_peak_mb", None, 200, 120),
+    ("replay's peak memory, MB", "replay_peak_mb", None, 160, 120),
     ("daemon's peak memory, MB", "peak_mb", None, 200, 120),
     ("ruling to pixels, ms", "ruling_to_pixels_ms", None, 50, 20),
     ("reader 10x slower: throws lost", "slow_lost", None, 0, 0),
     ("reader 10x slower: throws wrong", "slow_wrong", None, "", ""),
     ("reader 10x slower: oldest frame, s", "slow_oldest_frame_s", None, "", ""),
-    ("reader 10x slower: median delay, s", "slow_delay_median_s", None, "", ""),
+    ("reader 10x slower: median delay, s", "slow_delay_median_s", None, 0.3, 0.2),
     ("reader 10x slower: worst delay, s", "slow_delay_max_s", None, "", ""),
+    ("48 MP photo's peak memory, MB", "photo_peak_mb", None, 400, 250),
+    ("last night's report, x first page", "report_ratio", ("report_ms", "first_page_ms", "ms"), 2, ""),
+    ("search of regulars, x first page", "search_ratio", ("search_ms", "first_page_ms", "ms"), 2, ""),
+    (
+        "call with 50 watchers, x with none",
+        "watched_ratio",
+        ("call_watched_ms", "call_alone_ms", "ms"),
+        1.1,
+        "",
+    ),
 )
 
 
 def measured(part, *arguments):
     # A browser and a daemon are separate programs on a Pi too, so they are not made to share a core.
-    pinned = part != "display" and hasattr(os, "sched_setaffinity")
+    pinned = part not in ("display", "record") and hasattr(os, "sched_setaffinity")
     pin = partial(os.sched_setaffinity, 0, {min(os.sched_getaffinity(0))}) if pinned else None
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), pin) as pool:
         return pool.submit(importlib.import_module(f"tests.bench.{part}").measure, *arguments).result()
@@ -52,6 +62,7 @@ def main():
     parser.add_argument("--json", action="store_true", help="print every figure, as one object")
     options = parser.parse_args()
     parts = {"reader": [options.shared], "watching": [options.shared], "daemon_memory": []}
+    parts |= {"photo_memory": [], "record": []}
     if shutil.which("chromium"):
         parts["display"] = []
     figures = {}
@@ -67,7 +78,7 @@ def main():
         baseline = (
             f"   {figures[against[0]]:.1f} against {figures[against[1]]:.1f} {against[2]}" if against else ""
         )
-        if against and not options.shared:
+        if key.startswith(("read_", "replay_")) and against and not options.shared:
             limit = goal = ""
         print(f"{name:36}{figure:>13}{limit:>7}{goal:>7}{baseline}")
     if not options.shared:

@@ -9,7 +9,9 @@ import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision import NewerRigError, Reader, Rig, VisionError, calibrate
-from vision.synth.stage import Stage
+from vision.synth.stage import Pose, Stage
+from vision.synth.variety import with_logo
+from vision.view import View
 
 SIZES = {"mat_mm": (400, 300), "die_mm": 16, "camera_mm": 450}
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "rig-1"
@@ -28,6 +30,66 @@ def test_rough_corners_in_any_order_and_a_mat_given_on_end_will_do(stage):
     assert np.sort(rig.corners, 0) == pytest.approx(np.sort(stage.corners, 0), abs=2)
 
 
+def in_corners(stage, foul=None):
+    """Dice far from the middle, where a wrong geometry shows most, and touching, so that they could lean."""
+    poses = [Pose(-160, -110, 2, 5), Pose(-143, -108, 3, 8), Pose(150, 105, 5, 40), Pose(160, -100, 4, 20)]
+    return stage.picture([*poses, foul or Pose(163, 117, 6, 42)])
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ({}, None),
+        ({"die_mm": 19}, "not 19"),
+        ({"die_mm": 12}, "not 12"),
+        ({"camera_mm": 300}, "not 300"),
+        ({"camera_mm": 900}, "not 900"),
+        ({"mat_mm": (400, 260)}, "not 400x260"),
+        ({"mat_mm": (600, 450)}, "not 600x450"),
+    ],
+)
+def test_a_size_that_the_dice_contradict_is_corrected_and_said(stage, typed, said):
+    rig = calibrate(stage.empty(), stage.flat_throws()[:2], **SIZES | typed)
+    assert len(rig.notes) == bool(said) and all(said in note for note in rig.notes)
+    assert (rig.die_mm, rig.view.eye_mm[2], *rig.mat_mm) == pytest.approx((16, 450, 400, 300), rel=0.13)
+    assert Reader(rig).read(in_corners(stage), 5).verdict == "fair"
+
+
+def test_with_corners_drawn_on_a_bare_surface_the_dice_give_the_tilt():
+    stage = Stage(0, view=View(900, (639.5, 479.5), (0, 130, 380), (-0.33, 0, 0)))
+    stage.mat_mm = (699, 549)
+    corners = [(60, 60), (1220, 60), (1220, 900), (60, 900)]
+    rig = calibrate(stage.empty(), stage.flat_throws(), **SIZES | {"camera_mm": 600}, corners=corners)
+    assert rig.view.turn == pytest.approx((-0.33, 0, 0), abs=0.08)
+    assert rig.corners == tuple(corners) and "tilt" in rig.notes[-1]
+    reader = Reader(rig)
+    assert reader.read(in_corners(stage), 5).verdict == "fair"
+    assert (
+        reader.read(in_corners(stage, stage.leaning_on(Pose(160, -100, 4, 20), 6, 28, 1)), 5).verdict
+        == "cocked"
+    )
+
+
+def test_it_names_the_parts_of_the_mat_where_it_saw_no_dice(stage, rig):
+    left = [replace(pose, x_mm=-150 + pose.face * 5, y_mm=pose.face * 40 - 140) for pose in FIVE]
+    assert calibrate(stage.empty(), [stage.picture(left)], **SIZES).unseen == ("top right", "bottom right")
+    assert rig.unseen == ()
+
+
+@pytest.mark.parametrize(("logo_face", "verdict"), [(1, "fair"), (6, "unsure")])
+def test_a_logo_is_learned_as_the_ace_unless_it_may_be_the_six(logo_face, verdict, tmp_path):
+    stage = Stage(0)
+    stage.look = with_logo(np.random.default_rng(3), stage.look, logo_face)
+    calibrate(stage.empty(), stage.flat_throws()[:2], **SIZES).save(tmp_path)
+    reader = Reader(Rig.load(tmp_path))
+    reading = reader.read(stage.picture(FIVE), 5)
+    assert (reading.verdict, reading.faces[0], "logo" in reader.rig.notes[0]) == (verdict, 1, True)
+
+
+def askew(pose):
+    return replace(pose, lean_deg=30, turn_deg=pose.face * 140, y_mm=pose.y_mm + 30 * (pose.face == 2))
+
+
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
@@ -40,7 +102,9 @@ def test_rough_corners_in_any_order_and_a_mat_given_on_end_will_do(stage):
         (lambda stage: {"empty": cv2.add(stage.empty(), (230, 230, 230))}, "glare"),
         (lambda stage: {"mat_mm": (40, 30)}, "in millimetres"),
         (lambda stage: {"mat_mm": (700, 300)}, "no mat of 700x300"),
-        (lambda stage: {"die_mm": 25, "corners": stage.corners}, "not 25"),
+        (lambda stage: {"flats": [stage.picture([*FOUR, Pose(222, 30, 6)])]}, "would be called off_mat"),
+        (lambda stage: {"flats": [stage.picture([*FOUR, stage.leaning_on(FOUR[3], 3)])]}, "called cocked"),
+        (lambda stage: {"flats": [stage.picture([askew(pose) for pose in FIVE])]}, "No place of the camera"),
         (lambda stage: {"corners": [(5, 5)] * 4}, "do not make a mat"),
     ],
 )

@@ -1,12 +1,15 @@
 """Every verdict, on rendered rigs with white, black and coloured dice."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
-from vision import annotate
-from vision.finder import Finder
+from vision import Reader, annotate
+from vision.faces.finder import Finder
+from vision.fouls.posture import KINDS, Posture, PostureNet
 from vision.synth.stage import Pose
 
 pytestmark = pytest.mark.parametrize("seed", [0, 2, 3])
@@ -55,6 +58,47 @@ def test_a_leaning_die_is_cocked_and_its_lean_is_given(stage, reader, lean_deg):
     reading = reader.read(stage.picture([*FOUR, leaning]), expect=5)
     assert_names(reading, "cocked", stage, leaning)
     assert int(reading.reason.split()[-2]) == pytest.approx(lean_deg, abs=10)
+
+
+def test_a_die_with_nothing_to_lean_on_is_flat_whatever_it_looks_like(stage, reader):
+    reading = reader.read(stage.picture([*FOUR, replace(FIVE[4], lean_deg=18)]), expect=5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+@pytest.mark.parametrize("foul", ["cocked", "stacked", "on_object"])
+def test_the_posture_net_alone_cannot_call_a_foul(stage, reader, monkeypatch, foul):
+    certain = Posture({kind: float(kind == foul) for kind in KINDS}, 0.5)
+    monkeypatch.setattr(PostureNet, "read", lambda *_, **__: certain)
+    assert reader.read(stage.picture(FIVE), expect=5).verdict in ("fair", "unsure")
+
+
+def test_a_calibration_from_the_first_release_with_a_wrong_height_calls_no_false_foul(stage, rig):
+    (x, y, z), view = rig.view.eye_mm, rig.view
+    old = replace(rig, view=replace(view, eye_mm=(x, y, z * 2), focal_px=view.focal_px * 2), flats=())
+    poses = [
+        Pose(-150, -100, 1, 5),
+        Pose(-133, -98, 2, 8),
+        Pose(150, 90, 4),
+        Pose(150, 107, 5),
+        Pose(150, -90, 6),
+    ]
+    assert Reader(old).read(stage.picture(poses), expect=5).verdict in ("fair", "unsure")
+
+
+@pytest.mark.parametrize("rows", [np.s_[300:520], np.s_[:345], np.s_[:, 560:700]])
+def test_a_band_of_colour_is_no_object(stage, reader, rows):
+    picture = stage.picture(FIVE)
+    picture[rows] = cv2.addWeighted(picture[rows], 0.7, np.full_like(picture[rows], (200, 60, 255)), 0.3, 0)
+    reading = reader.read(picture, expect=5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+@pytest.mark.parametrize("gain", [0.55, 1.35])
+def test_a_shadow_or_a_patch_of_light_is_no_object(stage, reader, gain):
+    light = np.ones((960, 1280, 3), "f4")
+    cv2.circle(light, tuple(map(round, stage.to_px(100, -60))), 110, (gain,) * 3, -1)
+    picture = cv2.multiply(stage.picture(FIVE), cv2.blur(light, (41, 41)), dtype=cv2.CV_8U)
+    assert reader.read(picture, expect=5).verdict == "fair"
 
 
 @pytest.mark.parametrize("prop", ["napkin", "coaster", "coin"])

@@ -1,4 +1,4 @@
-"""Reading with no rig, and the two witnesses."""
+"""Reading with no rig, and how the witnesses to a face are weighed."""
 
 from dataclasses import replace
 
@@ -7,12 +7,16 @@ import numpy as np
 import pytest
 
 from tests.vision.throws import FACES, FIVE
-from vision import Reader, witnesses
-from vision.faces import Face
+from vision import Reader
+from vision.faces import detection
+from vision.faces.face_net import Face
+from vision.faces.pips import fit_pips
 from vision.nets import WEIGHTS
-from vision.pips import fit_pips
+from vision.synth.dominoes import lay_dominoes
+from vision.synth.logos import numeral
 from vision.synth.snapshots import snapshot
 from vision.synth.stage import Pose, Stage
+from vision.synth.variety import with_logo
 
 
 @pytest.mark.parametrize("scale", [0.7, 1, 3.5])
@@ -35,8 +39,7 @@ def test_a_picture_with_no_dice_is_never_fair(size):
     assert (reading.verdict, reading.faces) == ("unsure", ())
 
 
-def test_sure_dice_are_nearly_all_right_even_in_scenes_made_to_fool_it():
-    """Some cannot be got right: a glint may hide a pip whole."""
+def test_sure_dice_are_right_even_in_scenes_made_to_fool_it():
     rng, reader, right = np.random.default_rng(2026), Reader(), []
     for _ in range(25):
         scene = snapshot(rng)
@@ -44,7 +47,54 @@ def test_sure_dice_are_nearly_all_right_even_in_scenes_made_to_fool_it():
             near = [true for true in scene.dice if np.hypot(*(true.centre - (die.x, die.y))) < die.size / 2]
             right += [die.face in [true.face for true in near]] * die.sure
     assert len(right) > 45
-    assert np.mean(right) > 0.95
+    assert all(right)
+
+
+def close_up(stage, poses):
+    x, y = map(round, stage.to_px(0, 0, 16))
+    return stage.picture(poses)[y - 110 : y + 110, x - 110 : x + 110]
+
+
+THREE = [Pose(-24, -20, 1, 10), Pose(20, -12, 4, 50), Pose(0, 22, 6, 80)]
+
+
+@pytest.mark.parametrize("logo_face", [1, 6])
+def test_a_logo_is_counted_with_a_best_guess_but_is_never_sure(logo_face):
+    stage = Stage(0)
+    stage.look = with_logo(np.random.default_rng(3), stage.look, logo_face)
+    reading = Reader().read(close_up(stage, THREE))
+    assert (reading.verdict, reading.faces) == ("unsure", (1, 4, 6))
+    assert "logo" in reading.reason
+
+
+def test_numerals_are_not_read_as_pips():
+    stage, rng = Stage(0), np.random.default_rng(0)
+    stage.look = replace(stage.look, logos={face: numeral(rng) for face in range(1, 7)})
+    reading = Reader().read(close_up(stage, THREE))
+    assert (reading.verdict, reading.faces) == ("unsure", ())
+
+
+def test_dominoes_are_not_dice():
+    rng, reader = np.random.default_rng(1), Reader()
+    for _ in range(6):
+        picture = close_up(Stage(0), [])
+        lay_dominoes(rng, picture, 45)
+        assert reader.read(picture).verdict == "unsure"
+
+
+@pytest.mark.parametrize(("beyond_px", "verdict"), [(22, "fair"), (7, "unsure")])
+def test_a_die_at_the_edge_is_read_and_one_cut_off_is_doubted(beyond_px, verdict):
+    picture = close_up(Stage(0), [Pose(-28, 0, 3), Pose(0, 0, 5)])[:, : 110 + beyond_px]
+    reading = Reader().read(picture)
+    assert (reading.verdict, len(reading.dice) + len(reading.suspects)) == (verdict, 2)
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(8, "fair"), (11, "unsure")])
+def test_a_great_many_dice_are_all_read_or_the_limit_is_named(rows, verdict):
+    picture = np.tile(close_up(Stage(0), [Pose(0, 0, 4, 20)])[78:-78, 78:-78], (rows, 10, 1))
+    reading = Reader().read(picture)
+    assert (reading.verdict, reading.faces) == (verdict, (4,) * rows * 10)
+    assert ("more than 100 dice" in reading.reason) == (verdict == "unsure")
 
 
 def face_showing(value, net_says):
@@ -66,30 +116,40 @@ def test_the_pip_fit_counts_without_the_net(value):
     assert np.abs(fit.pips.mean(0) @ face.sides.T / 2).max() < 0.5
 
 
+@pytest.mark.parametrize("sites", [[(-1, -1), (1, 1)], [(-1, -1), (0, 0), (1, 1)]])
+def test_pips_that_glare_has_left_only_the_rims_of_are_counted(sites):
+    picture = np.full((120, 120, 3), (30, 20, 150), np.uint8)
+    picture[33:87, 33:87] = 255
+    for across, down in sites:
+        cv2.circle(picture, (60 + 16 * across, 60 + 16 * down), 5, (238, 236, 246), 1, cv2.LINE_AA)
+    fit = fit_pips(picture, Face(60, 60, 60, 1.0, np.eye(6)[0], np.eye(2) * 60))
+    assert (fit.value, fit.by_rims) == (len(sites), True)
+
+
 def test_when_the_witnesses_differ_the_die_is_not_sure_however_certain_the_net():
     picture, face = face_showing(5, net_says=4)
-    heard = witnesses.Testimony(1.0, face, fit_pips(picture, face))
-    assert not heard.die().sure
-    assert "the pips fit a 5" in heard.die().note
-    assert replace(heard, face=replace(face, chances=np.eye(6)[4])).die().sure
+    found = detection.Detection(1.0, face, fit_pips(picture, face))
+    assert not found.die().sure
+    assert "the pips fit a 5" in found.die().note
+    assert replace(found, face=replace(face, chances=np.eye(6)[4])).die().sure
 
 
 def test_pips_that_fit_do_not_make_a_die_of_what_the_net_doubts():
     picture, face = face_showing(2, net_says=2)
-    heard = witnesses.Testimony(0.95, replace(face, score=0.7), fit_pips(picture, face))
-    assert heard.agreed and heard.presence > witnesses.SURELY_A_DIE
-    assert not heard.die().sure
+    found = detection.Detection(0.95, replace(face, score=0.7), fit_pips(picture, face))
+    assert found.agreed and found.presence > detection.SURELY_A_DIE
+    assert not found.die().sure
 
 
 def test_a_die_that_reads_two_ways_is_one_die_and_not_sure():
     three, two = (
-        witnesses.Testimony(1.0, face, fit_pips(picture, face))
+        detection.Detection(1.0, face, fit_pips(picture, face))
         for picture, face in (face_showing(3, net_says=3), face_showing(2, net_says=2))
     )
-    aside = replace(two, face=replace(two.face, x=two.face.x + 0.3 * two.face.size))
-    (heard,) = witnesses.one_to_a_die([aside, three])
-    assert (heard.die().face, heard.die().sure, heard.die().note) == (3, False, "it also reads as a 2")
-    assert witnesses.one_to_a_die([three, three])[0].die().sure
+    aside = replace(two, found=0.9, face=replace(two.face, x=two.face.x + 0.3 * two.face.size))
+    (found,) = detection.without_overlaps([aside, three])
+    assert (found.die().face, found.die().sure, found.die().note) == (3, False, "it also reads as a 2")
+    assert detection.without_overlaps([three, three])[0].die().sure
 
 
 def test_the_weights_stay_under_four_megabytes():

@@ -15,7 +15,9 @@ from vision.view import Floats, View
 
 GROUND, SIDE = -2, -1
 
-_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+_SIGNS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+_OUTWARD = np.vstack([np.eye(3), (1 - np.eye(3)) / 2**0.5])
+_EDGE_POINTS = np.vstack([_SIGNS * (1 - axis * 0.6) for axis in np.eye(3)])
 _BLEMISHES = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 7, (64, 64)).astype("f4"), (0, 0), 2).ravel()
 
 
@@ -37,9 +39,16 @@ class Cube:
         left = [face for face in sides if face not in (front, 7 - front)][self.serial // 4 % 2]
         return np.array([7 - front, front, 7 - left, left, 7 - top, top])
 
-    def corners_mm(self, shrink: float = 1.0) -> Floats:
-        half = self.die_mm / 2 * shrink
-        return np.asarray(self.pose.centre_mm(self.die_mm) + _CORNERS @ self.pose.axes.T * half)
+    def corners_mm(self) -> Floats:
+        return np.asarray(self.pose.centre_mm(self.die_mm) + _SIGNS @ self.pose.axes.T * self.die_mm / 2)
+
+    def hull_mm(self) -> Floats:
+        """Points on the rounded surface, enough to outline a shadow."""
+        core = 1 - self.look.edge_radius
+        points = (_SIGNS * core)[:, None] + _SIGNS[:, None] * _OUTWARD * self.look.edge_radius
+        points = np.vstack([*points, _EDGE_POINTS * (core + self.look.edge_radius * 0.7)])
+        points *= np.minimum(1, self.look.ball_radius / np.linalg.norm(points, axis=1, keepdims=True))
+        return np.asarray(self.pose.centre_mm(self.die_mm) + points @ self.pose.axes.T * self.die_mm / 2)
 
     def inward(self, direction: Floats) -> Floats:
         """A direction on the mat, as a column in the die's own axes."""
@@ -126,7 +135,12 @@ def _pips(points: Floats, cube: Cube, blur: float) -> tuple[Floats, Floats, NDAr
     off = (flat - site * spacing) / radius
     present = look.sites.astype("f4").take(face * 9 + (site[1] * 3 + site[0] + 4).astype(np.intp))
     pip = present * np.clip((1 - _length(off)) * radius / blur + 0.5, 0, 1)
+    for value in look.logos:
+        pip[face == value] = 0
     off *= pip
+    for value, logo in look.logos.items():
+        across, down = ((flat[:, face == value] + 1) / 2 * (len(logo) - 1)).round().astype(np.intp)
+        pip[face == value] = logo[down.clip(0, len(logo) - 1), across.clip(0, len(logo) - 1)] / 255
     slope = np.stack([off[0] * ~on_x, np.where(on_z, off[1], off[0] * on_x), off[1] * ~on_z])
     texel = ((flat + 1) * 14).astype(np.intp)
     return pip, slope, face, _BLEMISHES.take(texel[0] * 64 + texel[1] + side * 331 + cube.serial, mode="wrap")
@@ -157,6 +171,8 @@ def _shade(
         body = body + look.clarity * (_inside(points, normals, rays, cube) - body)
     paint = pip * (1 - look.wear * np.clip(blemish * 0.7 + 0.4, 0, 1))
     albedo = body + (pip_colour - body) * paint
+    wall = (slope * slope).sum(0)
+    albedo = albedo * (1 - look.pip_rim * wall**2)
     normals = normals - slope * look.pip_depth
     normals /= _length(normals)
     toward, up = cube.inward(light.toward), cube.inward(np.array([0.0, 0.0, 1.0]))
@@ -171,6 +187,11 @@ def _shade(
     # A flat face mirrors a lamp all over or not at all; so much glare would leave nothing to read.
     glint = np.where(skyward > 0.985, np.minimum(glint, 0.22), glint)
     sheen = light.glare * np.maximum(skyward, 0) ** 4 * (1 - pip * 0.7) * (1 + 0.6 * points[0])
+    if light.mirrored:
+        # The lamp shows in some tops and not in their neighbours, and never in a sunken pip.
+        share = (cube.serial * 0.618 % 1) ** 0.5 * (1 + (cube.serial % 5 - 2) * 0.15 * points[1])
+        flat = np.clip((skyward - 0.93) / 0.07, 0, 1) ** 2 * (1 - np.minimum(pip + wall, 1))
+        sheen = sheen + light.mirrored * share * flat * lit * (1 - look.body.min() * 0.7)
     return np.asarray(albedo * (diffuse + fill) + (glint + sheen))
 
 
@@ -191,7 +212,7 @@ def _cast_shadows(picture: Picture, view: View, cubes: Sequence[Cube], light: Li
     shadow, contact = (np.zeros(picture.shape[:2], np.uint8) for _ in range(2))
     die_px = 1.0
     for cube in cubes:
-        corners = cube.corners_mm(1 - cube.look.edge_radius / 4 - (cube.look.ball_radius < 2) * 0.08)
+        corners = cube.hull_mm()
         fallen = corners - corners[:, 2:] * light.toward / light.toward[2]
         for mask, points in ((shadow, fallen), (contact, corners * (1, 1, 0))):
             cv2.fillConvexPoly(mask, cv2.convexHull(np.rint(view.to_px(points)).astype(np.int32)), (255,))

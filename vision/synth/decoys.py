@@ -32,8 +32,8 @@ def _dot(picture: Picture, x: float, y: float, radius: float, colour: Colour, st
     cv2.circle(picture, (int(x), int(y)), max(1, int(radius)), colour, stroke, cv2.LINE_AA)
 
 
-def legend(rng: Generator, picture: Picture, x: float, y: float, side: float, ink: Colour) -> None:
-    """What a key or a block bears in place of pips: a letter or two, square holes, or nothing."""
+def _legend(rng: Generator, picture: Picture, x: float, y: float, side: float, ink: Colour) -> None:
+    """What a key bears: a letter or two, square holes, or nothing."""
     kind = rng.random()
     if kind < 0.8:
         letters = int(rng.choice((1, 1, 1, 2, 3)))
@@ -79,7 +79,7 @@ def _keys(rng: Generator, picture: Picture, x: float, y: float, side: float) -> 
             (body[0] * shade, body[1] * shade, body[2] * shade),
         )
         _slab(picture, across, down, side * 0.88, side * squash * 0.88, body)
-        legend(rng, picture, across, down, side, ink)
+        _legend(rng, picture, across, down, side, ink)
     return [spots[index] for index in rng.permutation(len(spots))[:4]]
 
 
@@ -144,11 +144,23 @@ def _spots(rng: Generator, picture: Picture, x: float, y: float, side: float) ->
     return spots[:1]
 
 
+def _dimple(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    """A bead, or one pip seen from close by. With its glint it looks like a dark die's ace."""
+    ground, ink = inks(rng)
+    _slab(picture, x, y, side * rng.uniform(2, 4), side * rng.uniform(2, 4), ground)
+    (across, down), radius = rng.normal(0, side * 0.12, 2), side * rng.uniform(0.45, 0.7)
+    for step in np.linspace(0, 1, 8):
+        shade = np.array(ink) * (1 + step * rng.uniform(0.3, 1))
+        _dot(picture, x + across * step, y + down * step, radius * (1 - step * 0.8), tuple(shade.tolist()))
+    _dot(picture, x + across, y + down, side * rng.uniform(0.04, 0.13), (255, 255, 255))
+    return [(x, y)]
+
+
 def _button(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
     body, ink = inks(rng)
     _dot(picture, x, y, side * 0.6, body)
     kind = rng.random()
-    if kind < 0.4:
+    if kind < 0.3:
         for angle in np.linspace(0, math.tau, rng.choice((2, 4)), endpoint=False):
             _dot(
                 picture,
@@ -157,9 +169,28 @@ def _button(rng: Generator, picture: Picture, x: float, y: float, side: float) -
                 side * 0.05,
                 ink,
             )
-    elif kind < 0.8:
+    elif kind < 0.65:
         _dot(picture, x, y, side * rng.uniform(0.3, 0.5), ink, int(rng.choice((-1, 2, 4))))
+    else:
+        write(rng, picture, x - side * 0.35, y + side * 0.2, side * 0.4, ink, 2)
     return [(x, y)]
+
+
+def _checkers(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
+    """A row of discs on a board of long triangles. The gaps between them look like pips."""
+    radius, (body, ink) = side * rng.uniform(0.5, 1.6), inks(rng)
+    spots = []
+    for column in range(-2, 3):
+        across = x + column * radius * 2.1
+        point = np.array(
+            [(across - radius, y - radius), (across + radius, y - radius), (across, y + radius * 9)]
+        )
+        cv2.fillConvexPoly(picture, point.astype(np.int32), ink if column % 2 else inks(rng)[0], cv2.LINE_AA)
+        for row in range(rng.integers(4)):
+            _dot(picture, across, y + row * radius * 2, radius, body)
+            _dot(picture, across, y + row * radius * 2, radius * rng.choice((0.5, 0.92)), inks(rng)[0], 1)
+            spots += [(across, y + row * radius * 2), (across + radius, y + row * radius * 2 + radius)]
+    return [(x, y), *(spots[index] for index in rng.permutation(len(spots))[:2])]
 
 
 def _cable(rng: Generator, picture: Picture, x: float, y: float, side: float) -> Spots:
@@ -196,8 +227,8 @@ def _shards(rng: Generator, picture: Picture, x: float, y: float, side: float) -
 def draw_decoy(rng: Generator, picture: Picture, die_px: float) -> Spots:
     """Draws one upright, and returns the places in it that look most like a die."""
     kinds = (
-        *[_keys] * 3, *[_dust] * 3, *[_plug] * 3, _dot_grid, *[_spots] * 2, _button, _cable,
-        *[_print] * 2, *[_shards] * 2,
+        *[_keys] * 3, *[_dust] * 3, *[_plug] * 3, _dot_grid, *[_spots] * 2, _dimple, *[_button] * 2, _cable,
+        *[_checkers] * 2, *[_print] * 2, *[_shards] * 2,
     )  # fmt: skip
     x, y = (rng.random(2) * picture.shape[1::-1]).tolist()
     return kinds[rng.integers(len(kinds))](rng, picture, x, y, die_px * rng.uniform(0.6, 1.4))

@@ -2,12 +2,13 @@
 
 import colorsys
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 
+from vision.reading import Picture
 from vision.view import Floats
 
 # Which of a face's nine sites hold a pip, row by row.
@@ -33,6 +34,8 @@ class Look:
     clarity: float
     marbling: float
     wear: float
+    pip_rim: float = 0.0  # How dark the wall of a sunken pip is.
+    logos: dict[int, Picture] = field(default_factory=dict)  # In place of these faces' pips.
 
     @cached_property
     def reaches(self) -> Floats:
@@ -51,6 +54,7 @@ class Light:
     fill: Floats
     softness: float
     glare: float
+    mirrored: float = 0.0  # How brightly the flat of a top shows the lamp itself.
 
 
 def _hue(rng: Generator, saturation: float, value: float) -> Floats:

@@ -90,7 +90,7 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
 
 def rig_patch(rng: Generator) -> Scene:
     """A patch of mat as the calibration squares it up, with the same patch empty. Fouls are common."""
-    die_px, height = rng.uniform(36, 54), DIE_MM * rng.uniform(14, 40)
+    die_px, height = rng.uniform(32, 54), DIE_MM * rng.uniform(12, 40)
     slant = rng.uniform(0, 0.5) if rng.random() < 0.88 else rng.uniform(0.5, 0.9)
     heading = rng.uniform(0, math.tau)
     x, y = slant * height * math.cos(heading), slant * height * math.sin(heading)
@@ -107,8 +107,14 @@ def rig_patch(rng: Generator) -> Scene:
     for side in (picture, empty):
         if rng.random() < 0.12:
             grounds.stain(rng, side, die_px)
-    leaning, stacking = ((0.6, 0.0), (0.4, 0.0), (0.0, 0.3), (0.05, 0.05))[rng.integers(4)]
-    poses = random_throw(rng, view, int(rng.integers(4, 7)), rng.choice((0.7, 1, 1)), leaning)
+    if rng.random() < 0.08:
+        film.glare(rng, picture)
+    unlittered = picture.copy()
+    leaning, stacking = ((0.6, 0.0), (0.35, 0.0), (0.0, 0.3), (0.05, 0.05))[rng.integers(4)]
+    poses = random_throw(rng, view, int(rng.integers(4, 7)), rng.choice((0.4, 0.7, 1, 1)), leaning)
+    if len(poses) > 1 and not poses[0].lean_deg and rng.random() < 0.08:
+        # What a die leans on may be a rim or a thing, so the lean must show without another die.
+        poses = poses[1:]
     states, things = _litter(rng, picture, view, poses, die_px)
     poses = [replace(pose, rest_mm=1.0) if index in states else pose for index, pose in enumerate(poses)]
     for index, pose in enumerate(list(poses)):
@@ -125,7 +131,7 @@ def rig_patch(rng: Generator) -> Scene:
                     pose.rest_mm + DIE_MM,
                 )
             )
-    laid = cv2.cvtColor(cv2.absdiff(picture, empty), cv2.COLOR_BGR2GRAY) > 22
+    laid = cv2.cvtColor(cv2.absdiff(picture, unlittered), cv2.COLOR_BGR2GRAY) > 22
     dice, bare = draw_dice(rng, picture, view, poses, rng.random() < 0.1, 35)
     for index in [index for index, state in states.items() if state == "on_object"]:
         x, y = view.to_px((poses[index].x_mm, poses[index].y_mm, 0))
@@ -142,8 +148,11 @@ def rig_patch(rng: Generator) -> Scene:
     ]
     if rng.random() < 0.16:
         dice = _cover(rng, picture, view, dice, die_px)
-    gain = film.room_light(rng, SIZE)
-    empty = film.expose(rng, empty, gain, die_px, 0.2)
+    gain, curve = film.room_light(rng, SIZE), film.tone_curve(rng)
+    empty = curve[film.expose(rng, empty, gain, die_px, 0.2)]
+    if rng.random() < 0.12:
+        gain *= film.band(rng, SIZE)
     if rng.random() < 0.3:
         gain *= film.passing_shadow(rng, SIZE, 0.5)
-    return Scene(film.expose(rng, picture, gain, die_px, 0.35), dice, things, die_px, empty=empty, view=view)
+    picture = curve[film.expose(rng, picture, gain, die_px, rng.choice((0.2, 0.35, 0.8)))]
+    return Scene(picture, dice, things, die_px, empty=empty, view=view)

@@ -12,7 +12,10 @@ from vision.view import Floats
 
 @dataclass(frozen=True)
 class Pose:
-    """A die's centre over the mat. It rests `rest_mm` up, and leans toward its own x axis."""
+    """A die's centre over the mat. It rests `rest_mm` up, and leans toward `turn_deg`.
+
+    With `spin_deg` it is turned about its own top first, so that it leans on a corner.
+    """
 
     x_mm: float
     y_mm: float
@@ -20,19 +23,20 @@ class Pose:
     turn_deg: float = 0.0
     rest_mm: float = 0.0
     lean_deg: float = 0.0
+    spin_deg: float = 0.0
 
     @cached_property
     def axes(self) -> Floats:
         """The die's own axes, as columns. The third points out of the uppermost face."""
         turn = cv2.Rodrigues(np.array([0, 0, math.radians(self.turn_deg)]))[0]
         lean = cv2.Rodrigues(np.array([0, math.radians(self.lean_deg), 0]))[0]
-        return np.asarray(turn @ lean, float)
+        spin = cv2.Rodrigues(np.array([0, 0, math.radians(self.spin_deg)]))[0]
+        return np.asarray(turn @ lean @ spin, float)
 
     @property
     def spread(self) -> float:
-        """The height and length that a leaning die takes up, in sides."""
-        lean = math.radians(abs(self.lean_deg))
-        return math.cos(lean) + math.sin(lean)
+        """The height that the die takes up, in sides."""
+        return float(abs(self.axes[2]).sum())
 
     def centre_mm(self, die_mm: float) -> Floats:
         return np.array([self.x_mm, self.y_mm, self.rest_mm + self.spread * die_mm / 2])
@@ -42,13 +46,14 @@ class Pose:
 
     def reach(self, heading: float) -> float:
         """How far the footprint extends along a heading in radians, in sides."""
-        off = heading - math.radians(self.turn_deg)
-        return (self.spread * abs(math.cos(off)) + abs(math.sin(off))) / 2
+        return float(abs(self.axes[0] * math.cos(heading) + self.axes[1] * math.sin(heading)).sum()) / 2
 
 
 def touching_mm(one: Pose, other: Pose, heading: float, die_mm: float) -> float:
     """How far `other` lies from `one`, along a heading, when they just touch."""
-    normals = [math.radians(pose.turn_deg + quarter) for pose in (one, other) for quarter in (0, 90)]
+    normals = [
+        math.radians(pose.turn_deg + pose.spin_deg + quarter) for pose in (one, other) for quarter in (0, 90)
+    ]
     return die_mm * min(
         (one.reach(normal) + other.reach(normal)) / max(abs(math.cos(normal - heading)), 1e-6)
         for normal in normals

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from vision.faces.face_net import LOGO
 from vision.reading import Picture
 from vision.synth import film, grounds, props
 from vision.synth.cubes import GROUND, Cube, draw_cubes
 from vision.synth.decoys import Spots, draw_decoy
-from vision.synth.looks import random_light, random_look
 from vision.synth.poses import Pose, beside, collide
+from vision.synth.variety import any_light, any_look
 from vision.view import Floats, View
 
 SIDE_PX = 256
@@ -23,14 +24,17 @@ SIZE = SIDE_PX, SIDE_PX
 MIDDLE = (SIDE_PX - 1) / 2
 DIE_MM = 16.0
 UNDERFOOT = ("napkin", "slip", "coaster", "coin", "coin", "coin", "chip")
-ALONGSIDE = (*UNDERFOOT, "cap", "glass", "ring", "ring", "cup", "hand")
+ALONGSIDE = (*UNDERFOOT, "cap", "cap", "glass", "ring", "ring", "cup", "hand")
 
 State = Literal["flat", "stacked", "under", "cocked", "on_object", "covered", "ambiguous"]
 
 
 @dataclass(frozen=True)
 class Label:
-    """A die's uppermost face: its centre, its two sides as columns, and the share of it in view."""
+    """A die's uppermost face: its centre, its two sides as columns, and the share of it in view.
+
+    `rise` is the step in the picture from the middle of the die's bottom to the middle of that face.
+    """
 
     centre: Floats
     sides: Floats
@@ -39,6 +43,7 @@ class Label:
     state: State = "flat"
     pose: Pose | None = None
     flanks: tuple[Floats, ...] = ()  # The centres of its other faces that the camera sees well.
+    rise: Floats | None = None
 
     @property
     def size(self) -> float:
@@ -85,13 +90,20 @@ def random_throw(rng: Generator, view: View, count: int, crowding: float, leanin
             heading, gap = rng.uniform(0, 360), rng.exponential(2) * (rng.random() < 0.6)
             if not anchor.lean_deg and rng.random() < leaning:
                 lean = (13 + 32 * rng.random() ** 1.4) * rng.choice((-1, 1))
-                die = replace(die, turn_deg=square_on + rng.normal(0, 12), lean_deg=lean)
-                heading, gap = square_on + rng.normal(0, 12), -rng.uniform(0, 0.45)
+                square_on += rng.uniform(-45, 45) * (rng.random() < 0.3)
+                spin = rng.uniform(0, 90) * (rng.random() < 0.35 and abs(lean) < 33)
+                die = replace(die, turn_deg=square_on + rng.normal(0, 12), lean_deg=lean, spin_deg=spin)
+                heading, gap = (
+                    square_on + rng.normal(0, 12),
+                    -rng.uniform(0, 5 if spin else 2.5) * rng.random(),
+                )
             elif rng.random() < 0.45:
                 die = replace(die, turn_deg=square_on + rng.normal(0, 4))
                 heading = square_on + rng.normal(0, 12)
             die = beside(anchor, die, math.radians(heading), gap, DIE_MM)
-        if len(poses) < count and not any(collide(pose, die, DIE_MM) for pose in poses):
+        if len(poses) < count and not any(
+            collide(pose, die, DIE_MM * (0.72 if die.lean_deg else 1)) for pose in poses
+        ):
             poses.append(die)
     return poses
 
@@ -119,16 +131,29 @@ def draw_dice(
     rng: Generator, picture: Picture, view: View, poses: list[Pose], mixed: bool, lowest_light_deg: float
 ) -> tuple[list[Label], NDArray[np.bool_]]:
     """Also returns where the ground still shows."""
-    look = random_look(rng)
-    cubes = [
-        Cube(pose, random_look(rng) if mixed else look, DIE_MM, int(rng.integers(4096))) for pose in poses
+    look = any_look(rng)
+    if rng.random() < 0.1:
+        # Dice of the ground's own colour, which only their pips and shadows give away.
+        body = (np.array(cv2.mean(picture)[:3]) / 255) ** 2 * rng.uniform(0.4, 1.3)
+        if abs(np.sqrt(body).mean() - np.sqrt(look.pip_colours[2]).mean()) > 0.25:
+            look = replace(look, body=body)
+    looks = [
+        any_look(rng) if mixed else replace(look, body=look.body * rng.uniform(0.85, 1.1)) for _ in poses
     ]
-    tops = draw_cubes(picture, view, cubes, random_light(rng, lowest_light_deg))
+    # A logo is on one face in six, which is too seldom to learn it from.
+    poses = [
+        replace(pose, face=min(look.logos)) if look.logos and rng.random() < 0.3 else pose
+        for pose, look in zip(poses, looks, strict=True)
+    ]
+    cubes = [
+        Cube(pose, look, DIE_MM, int(rng.integers(4096))) for pose, look in zip(poses, looks, strict=True)
+    ]
+    tops = draw_cubes(picture, view, cubes, any_light(rng, np.array(view.eye_mm), lowest_light_deg))
     shown = np.bincount(tops[tops >= 0], minlength=len(poses))
     labels = []
-    for pose, area in zip(poses, shown, strict=True):
-        top, (across, down, _) = pose.top_mm(DIE_MM), pose.axes.T
-        centre, right, below = view.to_px([top, top + across, top + down])
+    for pose, look, area in zip(poses, looks, shown, strict=True):
+        top, (across, down, up) = pose.top_mm(DIE_MM), pose.axes.T
+        centre, right, below, under = view.to_px([top, top + across, top + down, top - up])
         sides = np.column_stack([right - centre, below - centre]) * DIE_MM
         # Rounded edges leave about this much of a whole face's square facing up.
         seen = min(1.0, area / (abs(np.linalg.det(sides)) * 0.85 + 1))
@@ -139,7 +164,8 @@ def draw_dice(
             for out in (across, -across, down, -down)
             if out @ toward > 0.4
         )
+        face, rise = LOGO if pose.face in look.logos else pose.face, (centre - under) * DIE_MM
         labels.append(
-            Label(centre, sides, pose.face, seen, "cocked" if pose.lean_deg else "flat", pose, flanks)
+            Label(centre, sides, face, seen, "cocked" if pose.lean_deg else "flat", pose, flanks, rise)
         )
     return labels, tops == GROUND

@@ -10,7 +10,8 @@ from numpy.random import Generator
 from vision.reading import Picture
 from vision.synth import film, grounds, props
 from vision.synth.cubes import Cube, draw_cubes
-from vision.synth.decoys import Spots, inks, legend
+from vision.synth.decoys import Spots
+from vision.synth.dominoes import lay_dominoes
 from vision.synth.looks import random_light, random_look
 from vision.synth.poses import Pose
 from vision.synth.scenes import (
@@ -19,6 +20,7 @@ from vision.synth.scenes import (
     MIDDLE,
     SIDE_PX,
     SIZE,
+    Label,
     Scene,
     draw_dice,
     littered_ground,
@@ -29,13 +31,23 @@ from vision.view import View
 
 
 def _draw_blocks(rng: Generator, picture: Picture, view: View, poses: list[Pose]) -> Spots:
-    """Cubes with no pips, so that only pips make a die."""
+    """Blank cubes, which are no dice."""
     cubes = [Cube(pose, replace(random_look(rng), sites=np.zeros((7, 9))), DIE_MM) for pose in poses]
     draw_cubes(picture, view, cubes, random_light(rng))
-    spots = [(x, y) for x, y in view.to_px([pose.top_mm(DIE_MM) for pose in poses]).tolist()]
-    for x, y in spots:
-        legend(rng, picture, x, y, DIE_MM * view.px_per_mm(0, 0), inks(rng)[0])
-    return spots
+    return [(x, y) for x, y in view.to_px([pose.top_mm(DIE_MM) for pose in poses]).tolist()]
+
+
+def _cut_off(rng: Generator, picture: Picture, dice: list[Label]) -> list[Label]:
+    """As if the picture ended beside or across a die; beyond that, its last pixels are repeated."""
+    die, axis, side = dice[rng.integers(len(dice))], int(rng.integers(2)), int(rng.choice((-1, 1)))
+    edge = int(np.clip(die.centre[axis] + side * die.size * rng.uniform(0.25, 0.9), 1, SIDE_PX - 2))
+    lines = picture.swapaxes(0, 1) if axis == 0 else picture
+    lines[np.s_[edge:] if side > 0 else np.s_[:edge]] = lines[edge]
+    room = [(edge - die.centre[axis]) * side / (abs(die.sides[axis]).sum() / 2) for die in dice]
+    return [
+        die if share > 0.68 else replace(die, seen=min(die.seen, 0.5 if share > -0.3 else 0))
+        for die, share in zip(dice, room, strict=True)
+    ]
 
 
 def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
@@ -55,9 +67,10 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
         )
         decoys.append((at[0], at[1]))
     poses = random_throw(rng, view, int(rng.choice((1, 2, 3, 4, 5, 5, 6, 7))), rng.choice((0.2, 0.6, 0.95)))
-    if rng.random() < 0.16:
-        decoys = _draw_blocks(rng, picture, view, poses) + decoys
-        poses = []
+    if (kind := rng.random()) < 0.04:
+        decoys, poses = _draw_blocks(rng, picture, view, poses) + decoys, []
+    elif kind < 0.15:
+        decoys, poses = lay_dominoes(rng, picture, die_px) * 2 + decoys, []
     dice, _ = draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
     if rng.random() < 0.2:
         stretch = np.array([rng.uniform(0.62, 1), 1])[:: rng.choice((-1, 1))]
@@ -71,6 +84,7 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
                 die,
                 centre=squeeze @ (*die.centre, 1),
                 sides=die.sides * stretch[:, None],
+                rise=None if die.rise is None else die.rise * stretch,
                 flanks=tuple(squeeze @ (*flank, 1) for flank in die.flanks),
             )
             for die in dice
@@ -78,4 +92,7 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
     gain = film.room_light(rng, SIZE)
     if rng.random() < 0.25:
         gain *= film.passing_shadow(rng, SIZE, 0.35)
-    return Scene(film.expose(rng, picture, gain, die_px, 1), dice, decoys, die_px, upright)
+    picture = film.tone_curve(rng)[film.expose(rng, picture, gain, die_px, 1)]
+    if dice and rng.random() < 0.12:
+        dice = _cut_off(rng, picture, dice)
+    return Scene(picture, dice, decoys, die_px, upright)

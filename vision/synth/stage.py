@@ -36,7 +36,7 @@ class Stage:
         centre = (size[0] - 1) / 2, (size[1] - 1) / 2
         self.view = view or View(size[0] * 0.81, centre, eye, (tilt[0], tilt[1], tilt[2] / 2), 0.05)
         self.look = replace(random_look(rng), wear=0.0, marbling=0.02)
-        self._light = replace(random_light(rng, lowest_deg=55), glare=0.005)
+        self.light = replace(random_light(rng, lowest_deg=55), glare=0.005)
         self._sprites: dict[str, Picture] = {}
 
     @property
@@ -120,7 +120,7 @@ class Stage:
                 centre_px=((x - left) * 2 + 0.5, (y - top) * 2 + 0.5),
             )
             fine = patch.repeat(2, 0).repeat(2, 1)
-            draw_cubes(fine, view, cubes, self._light)
+            draw_cubes(fine, view, cubes, self.light)
             patch[:] = cv2.resize(fine, patch.shape[1::-1], interpolation=cv2.INTER_AREA)
 
     def _groups(self, poses: Sequence[Pose]) -> list[list[Pose]]:
@@ -147,7 +147,7 @@ class Stage:
     def draw_prop(self, picture: Picture, kind: str, x_mm: float, y_mm: float, turn_deg: float = 0.0) -> None:
         """A hand has its palm at x, y, and its arm toward `turn_deg`, clockwise from the right."""
         layer = self.prop_layer(kind, x_mm, y_mm, turn_deg)
-        fall = -self._light.toward * (_HEIGHTS_MM.get(kind, 1) * self.view.px_per_mm(0, 0) / 2)
+        fall = -self.light.toward * (_HEIGHTS_MM.get(kind, 1) * self.view.px_per_mm(0, 0) / 2)
         left, top, width, height = cv2.boundingRect(layer[..., 3])
         margin = int(np.abs(fall[:2]).max() * 2) + 2
         part = np.s_[

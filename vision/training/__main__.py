@@ -1,51 +1,71 @@
-"""Draws the scenes and trains the nets. Run it again after an interruption and it goes on from there."""
+"""Trains the nets. Run it again after an interruption and it goes on from there."""
 
+import os
+import shutil
 from pathlib import Path
 from typing import Annotated
 
 import cv2
 import torch
 import typer
-from rich.progress import track
 
+from vision.errors import VisionError
 from vision.nets import WEIGHTS
-from vision.training import shards
-from vision.training.loop import COURSES, train
-from vision.training.stock import SCENES, draw_scenes
+from vision.training.fit_odds import RIGS, fit_odds
+from vision.training.loop import RECIPES, STEPS, train
+from vision.training.photos import TRAINABLE, choose_sources, load_photos
+from vision.training.supply import Supply
 
 
 def main(
     nets: Annotated[
-        list[str] | None, typer.Argument(help=f"Any of {', '.join(COURSES)}; all by default.")
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(RECIPES)}; the finder only if named.")
     ] = None,
-    work: Annotated[Path, typer.Option(help="Where scenes and checkpoints are kept.")] = Path(
-        "build/training"
-    ),
-    photos: Annotated[Path | None, typer.Option(help="Labelled photos; only the trainable are used.")] = None,
+    work: Annotated[Path, typer.Option(help="Where the checkpoint is kept.")] = Path("build/training"),
+    photos: Annotated[
+        list[Path] | None, typer.Option(help="A folder of labelled photos. May be repeated.")
+    ] = None,
+    trainable: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"A source in those folders that may be trained on, beside {', '.join(TRAINABLE)}."
+        ),
+    ] = None,
     out: Annotated[Path, typer.Option(help="Where the weights go.")] = WEIGHTS,
-    effort: Annotated[float, typer.Option(min=0.0001, help="Scales the scenes and the steps.")] = 1.0,
+    effort: Annotated[float, typer.Option(min=0.0001, help="Scales the steps.")] = 1.0,
     seed: int = 0,
     threads: int = 1,
 ) -> None:
-    if unknown := set(nets or ()) - set(COURSES):
+    # The posture net's earlier name.
+    nets = ["posture" if net == "lies" else net for net in nets or ("faces", "posture")]
+    if unknown := set(nets) - set(RECIPES):
         raise typer.BadParameter(f"There is no net called {', '.join(unknown)}.")
     cv2.setNumThreads(1)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
     for folder in (work, out):
         folder.mkdir(parents=True, exist_ok=True)
-    counts = {kind: max(round(count * effort), 50) for kind, count in SCENES.items()}
-    total = sum(
-        -(-count // shards.SCENES_PER_SHARD) for kind, count in counts.items() if photos or kind != "photo"
-    )
-    for _ in track(draw_scenes(work, photos, seed, counts), "Drawing scenes", total):
-        pass
-    for name in nets or COURSES:
-        course = COURSES[name]
-        scenes = {kind: shards.load(work, kind) for kind in course.diet}
-        steps = max(round(course.steps * effort), 1)
-        for step, loss in train(course, scenes, work / f"{name}.pt", out / f"{name}.onnx", seed, steps):
-            print(f"{name}: step {step} of {steps}, loss {loss:.4f}", flush=True)
+    try:
+        sources = choose_sources(photos or [], trainable or [])
+    except VisionError as error:
+        raise typer.BadParameter(str(error)) from error
+    for source in sources:
+        use = (
+            "trained on"
+            if source.trainable
+            else f"passed over; to train on them, add --trainable {source.name}"
+        )
+        print(f"{source.folder / source.name}: {len(source.labels)} photos, {use}", flush=True)
+    workers = max((os.cpu_count() or 1) - threads, 1)
+    supply, steps = Supply(load_photos(sources, workers), seed, nets=nets), max(round(STEPS * effort), 1)
+    for step, losses in train(nets, supply, work / "checkpoint.pt", out, steps, workers):
+        print(f"Step {step} of {steps}:", *(f"{net} {loss:.4f}" for net, loss in losses.items()), flush=True)
+    for weights in WEIGHTS.glob("*.onnx") if out.resolve() != WEIGHTS.resolve() else ():
+        if weights.stem not in nets:
+            shutil.copy(weights, out)
+    for line in fit_odds(out, seed, max(round(RIGS * min(effort * 4, 1)), 2), workers + threads):
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from vision import faces, finder, lies
+from vision.faces import face_net as faces
+from vision.faces import finder
+from vision.fouls import posture
 
 
 def _convolve(into: int, out: int, stride: int = 1) -> nn.Sequential:
@@ -26,12 +28,9 @@ def _head(*widths: int) -> list[nn.Module]:
 
 
 def finder_net() -> nn.Module:
-    head = nn.Conv2d(64, finder.OUTPUTS, 1)
-    # Nearly every cell is background; starting out by saying so keeps the first steps calm.
-    nn.init.constant_(head.bias[:1], -4)
     return nn.Sequential(
         _convolve(3, 16, 2), _convolve(16, 32, 2), _convolve(32, 32), _convolve(32, 64, 2),
-        _Residual(64), _Residual(64), head,
+        _Residual(64), _Residual(64), nn.Conv2d(64, finder.OUTPUTS, 1),
     )  # fmt: skip
 
 
@@ -42,8 +41,8 @@ def face_net() -> nn.Module:
     )  # fmt: skip
 
 
-def lie_net() -> nn.Module:
+def posture_net() -> nn.Module:
     return nn.Sequential(
-        _convolve(lies.CHANNELS, 32, 2), _convolve(32, 48, 2), _Residual(48), _convolve(48, 64, 2),
-        _Residual(64), _convolve(64, 64, 2), *_head(64 * 16, 96, lies.OUTPUTS),
+        _convolve(posture.CHANNELS, 32, 2), _convolve(32, 48, 2), _Residual(48), _convolve(48, 64, 2),
+        _Residual(64), _convolve(64, 64, 2), *_head(64 * 16, 96, posture.OUTPUTS),
     )  # fmt: skip

@@ -1,24 +1,43 @@
 """Scenes cut from real photos. Their labels give the faces; the present nets say where those are."""
 
-import json
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
+import msgspec
 import numpy as np
 from numpy.random import Generator
 
 from vision.crops import cut, turned
-from vision.finder import Finder
-from vision.photo import find_dice
+from vision.errors import VisionError
+from vision.faces.detection import Detection, Detector
+from vision.faces.finder import Finder
+from vision.faces.photo_search import find_dice
 from vision.reading import Picture
 from vision.synth.scenes import SIDE_PX, Label, Scene
 from vision.view import Floats
-from vision.witnesses import Testimony, Witnesses
 
-# The sources whose licences allow training. A fifth, skovy, is kept back to measure oblique views on.
-TRAINABLE = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
+# The sources whose licences allow training. Another, skovy, is kept back to measure oblique views on.
+TRAINABLE = ("byler", "damiantab", "epanemu", "rune55-byler", "rune55-cup")
+
+
+class PhotoLabel(msgspec.Struct):
+    file: str
+    faces: list[int]
+    view: str
+    boxes: list[list[int]] | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    folder: Path
+    name: str
+    labels: list[PhotoLabel]
+    trainable: bool
 
 
 @dataclass(frozen=True)
@@ -52,30 +71,61 @@ class Photo:
         return cut(self.picture, centre, steps, SIDE_PX) if clear else None
 
 
-def _label(one: Testimony, face: int) -> Label:
+def _label(one: Detection, face: int) -> Label:
     return Label(np.array([one.face.x, one.face.y]), one.face.sides, face)
 
 
-def _in_box(heard: list[Testimony], box: list[int]) -> Label:
+def _in_box(found: list[Detection], box: list[int]) -> Label:
     """A die that the nets cannot place is marked half seen, which teaches nothing either way."""
     left, top, right, bottom, face = box
     middle, side = np.array([left + right, top + bottom]) / 2, max(right - left, bottom - top)
-    for one in heard:
-        if np.hypot(*(middle - (one.face.x, one.face.y))) < side * 0.33 and one.face.chances[face - 1] > 0.03:
+    for one in found:
+        if (
+            np.hypot(*(middle - (one.face.x, one.face.y))) < side * 0.33
+            and one.face.chances[face - 1] > 0.003
+        ):
             return _label(one, face)
     return Label(middle, np.eye(2) * side * 0.9, face, seen=0.5)
 
 
-def load_photos(folder: Path, sources: Collection[str] = TRAINABLE) -> Iterator[Photo]:
-    finder, witnesses = Finder(), Witnesses()
-    for label in map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines()):
-        if label["file"].split("/")[0] not in sources:
-            continue
-        picture = np.asarray(cv2.imread(str(folder / label["file"])), np.uint8)
-        heard = find_dice(picture, finder, witnesses)
-        if "boxes" in label:
-            dice = [_in_box(heard, box) for box in label["boxes"]]
-        else:
-            dice = [_label(one, one.face.value) for one in heard[: len(label["faces"])]]
-        if sorted(die.face for die in dice) == label["faces"]:
-            yield Photo(picture, dice, label["view"] == "oblique")
+def choose_sources(folders: Sequence[Path], also_trainable: Collection[str]) -> list[Source]:
+    """Every source in the folders, so that those passed over can be named too."""
+    sources = []
+    for folder in folders:
+        by_name, path = defaultdict(list), folder / "labels.jsonl"
+        try:
+            for label in msgspec.json.Decoder(PhotoLabel).decode_lines(path.read_text("utf-8-sig")):
+                by_name[label.file.split("/")[0]].append(label)
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise VisionError(f"{path} cannot be read: {error}.") from error
+        sources += [
+            Source(folder, name, labels, name in (*TRAINABLE, *also_trainable))
+            for name, labels in by_name.items()
+        ]
+    if absent := set(also_trainable) - {source.name for source in sources}:
+        raise VisionError(f"No folder of photos has a source called {', '.join(sorted(absent))}.")
+    return sources
+
+
+@cache
+def _nets() -> tuple[Finder, Detector]:
+    return Finder(), Detector()
+
+
+def _load(folder: Path, label: PhotoLabel) -> Photo | None:
+    picture = np.asarray(cv2.imread(str(folder / label.file)), np.uint8)
+    found = find_dice(picture, *_nets())
+    if label.boxes is None:
+        dice = [_label(one, one.face.value) for one in found[: len(label.faces)]]
+    else:
+        dice = [_in_box(found, box) for box in label.boxes]
+    agreed = dice and sorted(die.face for die in dice) == label.faces
+    return Photo(picture, dice, label.view == "oblique") if agreed else None
+
+
+def load_photos(sources: Sequence[Source], workers: int) -> list[Photo]:
+    with ProcessPoolExecutor(workers) as pool:
+        loading = [
+            pool.submit(_load, one.folder, label) for one in sources if one.trainable for label in one.labels
+        ]
+        return [photo for future in loading if (photo := future.result())]

@@ -28,14 +28,14 @@ def plugin(engine: Engine, devices: Devices) -> Plugin:
     async def tend() -> None:
         while True:
             await asyncio.sleep(TEND_S)
-            if lender.on_loan or lender.learning:
-                await asyncio.to_thread(lender.tend)
+            await asyncio.to_thread(lender.tend)
             wizard.forget_if_abandoned()
 
     async def tending(_app: web.Application) -> AsyncIterator[None]:
         task = asyncio.create_task(tend())
         yield
         task.cancel()
+        await asyncio.to_thread(lender.save_experience)
 
     def add(app: web.Application) -> None:
         app.add_routes(wizard.routes())

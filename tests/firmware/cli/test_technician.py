@@ -187,17 +187,21 @@ def scripted(camera, *turns):
 
 def test_calibrate_walks_the_wizards_steps_and_can_be_rolled_back(table, monkeypatch):
     engine, devices = table
+
+    def camera_height_mm():
+        return engine.call(lambda: engine.rig.view.eye_mm[2]).result()
+
     steps = [460.0, "", STAGE.empty(), flats()[0], *flats(), "s", "s", "", "1357"]
     monkeypatch.setattr(typer, "prompt", scripted(devices.camera, *steps))
     result = dicecup("calibrate", "--mat-mm", "400x300", "--die-mm", 16)
 
     assert result.exit_code == 0 and "Throw them again" in result.stderr
     assert read_settings(engine.home).owner.accepts("1357")
-    assert engine.reader.rig.view.eye_mm[2] == pytest.approx(460, abs=2)
+    assert camera_height_mm() == pytest.approx(460, abs=2)
 
     dicecup("calibrations", "roll-back")
     assert [each["current"] for each in lines(dicecup("calibrations", "--json").stdout)] == [True, False]
-    assert engine.reader.rig.view.eye_mm[2] == pytest.approx(450, abs=2)
+    assert camera_height_mm() == pytest.approx(450, abs=2)
 
 
 def test_a_trial_gives_a_rate_and_a_labelled_folder_even_if_cut_short(table, monkeypatch, tmp_path):

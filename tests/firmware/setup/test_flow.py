@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import cv2
 import numpy as np
@@ -56,6 +57,18 @@ def test_the_whole_flow_makes_a_rig_that_reads_and_holds_the_cameras_mode(bench,
     bench.setup.skip()
     bench.setup.skip()
     assert bench.setup.step.name == "done"
+
+
+def test_it_asks_for_dice_where_it_has_seen_none_and_tells_what_it_corrected(bench):
+    SettingsFile(Home.find()).update({"rig.die_mm": 19})
+    bench.setup = Setup(bench.station, SettingsFile(Home.find()), lambda *made: None)
+    on_the_left = [Pose(-150 + 25 * n, -110 + 55 * n, n + 2, 20 * n) for n in range(5)]
+    walk(bench, flats()[0], flats()[0], STAGE.empty(), STAGE.picture(on_the_left))
+    assert "bottom right and one at its top right" in bench.setup.step.text
+    walk(bench, *flats()[:2])
+    for _ in range(3):
+        bench.setup.skip()
+    assert re.search(r"A die measures 1[5-7] mm, not 19\.", bench.setup.step.text)
 
 
 def test_a_bad_throw_is_refused_while_it_lies_there(bench):

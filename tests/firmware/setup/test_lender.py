@@ -4,9 +4,10 @@ import pytest
 
 from firmware.engine import Engine
 from firmware.errors import BadInputError
+from firmware.hardware import mode_of
 from firmware.home import Home
 from firmware.setup import Rigs
-from firmware.setup.lender import Lender
+from firmware.setup.lender import SAVE_S, Lender
 from firmware.setup.station import LOAN_S, Loan
 from firmware.table.commands import Start
 from hw.camera import Choice, LiveCamera, Mode
@@ -45,7 +46,8 @@ def test_a_loan_stops_play_and_a_forgotten_one_ends_by_itself(table):
 
     table.now_s += LOAN_S
     table.lender.tend()
-    assert table.plays() and table.camera.held == STORED
+    assert table.plays() and table.camera.held == mode_of(table.engine.rig)
+    assert table.camera.held.lens_position == STORED.lens_position
 
 
 def test_a_new_calibration_and_its_mode_are_taken_up_on_giving_back(table):
@@ -56,7 +58,7 @@ def test_a_new_calibration_and_its_mode_are_taken_up_on_giving_back(table):
     table.rigs.add(replace(rig(), die_mm=19, camera=OTHER.stored()), "set-up")
     table.lender.give_back()
     table.engine.step(0)
-    assert table.engine.reader.rig.die_mm == 19 and table.camera.held == OTHER
+    assert table.engine.reader.rig.die_mm == 19 and table.camera.held.lens_position == OTHER.lens_position
 
 
 def test_new_dice_are_saved_once_three_throws_have_taught_them(table, monkeypatch):
@@ -73,3 +75,26 @@ def test_new_dice_are_saved_once_three_throws_have_taught_them(table, monkeypatc
     table.engine.reader = None
     with pytest.raises(BadInputError, match="not set up"):
         table.lender.learn_dice()
+
+
+def test_what_play_teaches_outlasts_a_restart_and_a_roll_back_undoes_it(table):
+    def play(throw):
+        reader = table.engine.reader
+        places = [(die.x, die.y) for die in reader.read(flats()[0], 5).dice]
+        reader.review(throw, places, None, stood=True)
+        table.now_s += SAVE_S
+
+    table.rigs.add(rig(), "set-up")
+    table.lender.give_back()
+    table.engine.run_tasks()
+    play(1)
+    table.lender.tend()
+    assert len(table.rigs.load()[0].experience.flat_dice) == 5
+
+    play(2)
+    table.rigs.roll_back()
+    table.lender.tend()
+    assert table.rigs.load()[0].experience.flat_dice == []
+    table.lender.give_back()
+    table.engine.run_tasks()
+    assert table.engine.rig.experience.flat_dice == []

@@ -1,14 +1,15 @@
 """The second witness: finds a face's pips with OpenCV alone, and fits each value's pattern to them."""
 
 import cmath
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from vision.crops import cut
-from vision.faces import Face
+from vision.faces.face_net import Face
 from vision.reading import Picture
 from vision.view import Floats
 
@@ -16,12 +17,17 @@ from vision.view import Floats
 _PATCH_PX, _HALF_SIDE_PX = 45, 15.0
 _MIDDLE = _PATCH_PX // 2
 _ACROSS, _DOWN = (np.indices((_PATCH_PX, _PATCH_PX))[::-1] - _MIDDLE) / _HALF_SIDE_PX
+_PLACES, _NEXT = np.column_stack([_ACROSS.ravel(), _DOWN.ravel()]), np.array([1, _PATCH_PX])
 _FACE = (np.maximum(abs(_ACROSS), abs(_DOWN)) < 0.78) & (np.hypot(_ACROSS, _DOWN) < 1.02)
 _BODY = np.flatnonzero(np.hypot(_ACROSS, _DOWN) < 0.85)[::3]
 _WIDER_THAN_A_PIP = cv2.getStructuringElement(cv2.MORPH_RECT, (13, 13))
 _NEARER_THAN_PIPS = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _WORST_MISFIT, _LEAST_MARGIN, _FAINTEST = 0.14, 0.15, 6.0
 _GREY = np.full((1, 3), 1 / 3)
+_CLEAN, _WASHED_OUT, _BOLDEST_RIM = 0.8, 140, 80
+_WIDER_THAN_A_RIM, _CLEAR_OF_EDGES = np.ones((3, 3), np.uint8), np.maximum(abs(_ACROSS), abs(_DOWN)) < 0.8
+_RING = np.exp(-((np.hypot(*np.indices((9, 9)) - 4) - 2.2) ** 2))
+_RING /= _RING.sum()
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class PipFit:
     gap: float
     margin: float
     misfit: float
+    by_rims: bool = False  # Such a fit is too rough to measure by, or to overrule the nets.
 
     @property
     def value(self) -> int:
@@ -42,13 +49,14 @@ class PipFit:
     @property
     def weight(self) -> float:
         """From 0 to 1: how clean the fit is."""
-        return min(self.margin / 0.65, 1) * min(1.3 - self.misfit / _WORST_MISFIT * 0.8, 1)
+        weight = min(self.margin / 0.65, 1) * min(1.3 - self.misfit / _WORST_MISFIT * 0.8, 1)
+        return min(weight, 0.6) if self.by_rims else weight
 
 
 def fit_pips(picture: Picture, face: Face) -> PipFit | None:
     """The pattern that best explains the marks on the face, if any does."""
-    patch = cut(picture, (face.x, face.y), face.sides / (2 * _HALF_SIDE_PX), _PATCH_PX).astype("f4")
-    patch = np.asarray(cv2.GaussianBlur(patch, (5, 5), 0.9), "f4")
+    sharp = cut(picture, (face.x, face.y), face.sides / (2 * _HALF_SIDE_PX), _PATCH_PX).astype("f4")
+    patch = np.asarray(cv2.GaussianBlur(sharp, (5, 5), 0.9), "f4")
     body = patch.reshape(-1, 3)[_BODY]
     unlike = patch - np.partition(body, len(body) // 2, axis=0)[len(body) // 2]
     # Glints are bright and shadows dark, so the pips are looked for as one or the other.
@@ -56,30 +64,44 @@ def fit_pips(picture: Picture, face: Face) -> PipFit | None:
     contrasts = [cv2.transform(np.maximum(side, 0), _GREY) for side in (unlike, -unlike)]
     for contrast in sorted(contrasts, key=lambda contrast: -contrast.take(_BODY).sum()):
         fits += _patterns(*_marks(np.asarray(contrast, "f4")))
-        if any(fit.value > 1 and fit.weight == 1 for fit in fits):
+        if any(fit.value > 1 and fit.weight > _CLEAN for fit in fits):
             break
-    return max(fits, key=lambda fit: fit.gap * fit.value**0.5, default=None)
+    best = max(fits, key=lambda fit: fit.gap * fit.value**0.5, default=None)
+    if (best and best.weight > _CLEAN) or body.mean() < _WASHED_OUT:
+        return best
+    ringed = max(_patterns(*_marks(_rings(sharp))), key=_cleanness, default=None)
+    if ringed and not (best and (best.value == ringed.value or _cleanness(best) > _cleanness(ringed))):
+        return replace(ringed, by_rims=True)
+    return best
+
+
+def _cleanness(fit: PipFit) -> float:
+    return fit.weight * math.sqrt(fit.value)
+
+
+def _rings(patch: Floats) -> Floats:
+    """Glare can turn a face as white as its pips. Then only their rims show, as thin dark rings."""
+    lines = cv2.morphologyEx(cv2.transform(patch, _GREY), cv2.MORPH_BLACKHAT, _WIDER_THAN_A_RIM)
+    faint = np.sqrt(lines * _CLEAR_OF_EDGES * (lines < _BOLDEST_RIM))
+    return np.asarray(np.maximum(cv2.filter2D(faint, -1, _RING), 0) * 12, "f4")
 
 
 def _marks(contrast: Floats) -> tuple[Floats, Floats]:
     """Where the small round marks are, to a fraction of a pixel, and how bold; boldest first."""
     small = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, _WIDER_THAN_A_PIP)
     smooth = np.asarray(cv2.GaussianBlur(small, (9, 9), 1.5), "f4")
-    rows, columns = np.nonzero((smooth >= cv2.dilate(smooth, _NEARER_THAN_PIPS)) & _FACE & (smooth > 1))
-    order = np.argsort(-smooth[rows, columns])[:9]
-    rows, columns = rows[order], columns[order]
-    peak = smooth[rows, columns]
-    before = np.stack([smooth[rows, columns - 1], smooth[rows - 1, columns]])
-    after = np.stack([smooth[rows, columns + 1], smooth[rows + 1, columns]])
+    peaks = np.flatnonzero((smooth >= cv2.dilate(smooth, _NEARER_THAN_PIPS)) & _FACE & (smooth > 1))
+    peaks = peaks[np.argsort(-smooth.take(peaks))[:9]]
+    peak, before, after = (smooth.take(peaks[:, None] + step) for step in (0, -_NEXT, _NEXT))
     nudge = (after - before) / (2 * (2 * peak - before - after) + 1e-3)
-    marks = ((np.stack([columns, rows]) + nudge - _MIDDLE) / _HALF_SIDE_PX).T
+    marks, peak = _PLACES[peaks] + nudge / _HALF_SIDE_PX, peak[:, 0]
     if len(marks) and np.hypot(*marks[0]) < 0.4:
         # A big ace is a plateau or a ring, with several peaks on it.
         blobs = cv2.connectedComponents((smooth > peak[0] * 0.7).astype(np.uint8))[1]
-        blob = blobs == blobs[rows[0], columns[0]]
+        blob = blobs == blobs.take(peaks[0])
         if np.hypot(_ACROSS[blob], _DOWN[blob]).max() < 0.55:
             marks[0] = _ACROSS[blob].mean(), _DOWN[blob].mean()
-            apart = ~blob[rows, columns]
+            apart = ~blob.take(peaks)
             apart[0] = True
             return marks[apart], peak[apart]
     return marks, peak

@@ -1,31 +1,40 @@
 """Keeps a calibration true through the night: follows the mat, its stains and a change of dice."""
 
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
+from msgspec import structs
 
+from vision.calibration.camera_pose import snap_to_edges, view_from_corners
+from vision.calibration.experience import Experience, Outcome
+from vision.calibration.mat_finder import find_corners
+from vision.calibration.measure import Measure, usual_face_mm, usual_spans_mm
 from vision.crops import LOG_GAIN
+from vision.faces.detection import Detection
+from vision.faces.logo import aces_among, pattern_of
 from vision.foreground import DIE_PX, Backdrop
-from vision.gauge import Gauged, usual_face_mm, usual_spans_mm
-from vision.mat import find_corners
 from vision.reading import Picture
 from vision.rig import MOVED_MM, Rig
-from vision.survey import snap_to_edges, view_from_corners
 from vision.view import View
 
 THROWS_TO_LEARN = 3
 _OTHER_SIZE, _OTHER_SPAN, _SAME_SPAN = 0.09, 0.05, 0.02
 
 
-class Upkeep:
+class Tracker:
     """While `doubt` gives a reason, the geometry is not to be trusted with a foul."""
 
     def __init__(self, rig: Rig) -> None:
-        self._known = self.rig = rig
-        self.backdrop = Backdrop(rig)
+        self._given = rig, Backdrop(rig)
+        self.forget()
+
+    def forget(self) -> None:
+        self.rig, self.backdrop = self._given
+        self._known = self.rig
         self._lost = self._learning = False
-        self._new_throws: dict[tuple[int, ...], list[Gauged]] = {}
+        self._new_throws: dict[tuple[int, ...], list[tuple[Measure, bytes]]] = {}
 
     @property
     def doubt(self) -> str:
@@ -75,39 +84,59 @@ class Upkeep:
         self._known = replace(self.rig, empty=empty)
         self._use(self._known)
 
+    def learn(self, outcome: Outcome) -> None:
+        self._amend(experience=self.rig.experience.including(outcome))
+
+    def _amend(self, **changes: Any) -> None:
+        """Changes what does not depend on where the mat is."""
+        settled = self.rig is self._known
+        self._known = replace(self._known, **changes)
+        self.rig = self._known if settled else replace(self.rig, **changes)
+
     def learn_dice(self) -> None:
         self._learning = True
         self._new_throws.clear()
 
-    def follow_dice(self, dice: list[Gauged]) -> float:
+    def follow_dice(self, picture: Picture, found: list[tuple[Detection, Measure]]) -> float:
         """The size of these dice. Three different throws of other dice make them the rig's."""
-        rig = self.rig
+        rig, dice = self.rig, [die for _, die in found]
         if len(dice) < 3:
             return rig.die_mm
         grown = usual_face_mm(dice) / rig.face_mm
-        swells = [abs(swell) for die in dice if (swell := die.swell(rig.spans_mm)) is not None]
+        misses = [abs(wider) for die in dice if (wider := die.span_ratio(rig.spans_mm)) is not None]
         # The pips are the finer measure: where two dice have the usual span, the size is only misjudged.
-        resized = abs(np.log(grown)) > _OTHER_SIZE and sum(swell < _SAME_SPAN for swell in swells) < 2
-        respaced = sum(swell > _OTHER_SPAN for swell in swells) >= 3
+        resized = abs(np.log(grown)) > _OTHER_SIZE and sum(miss < _SAME_SPAN for miss in misses) < 2
+        respaced = sum(miss > _OTHER_SPAN for miss in misses) >= 3
         if not (self._learning or resized or respaced):
             self._new_throws.clear()
             return rig.die_mm
         # The same throw is often read in several frames.
-        self._new_throws[tuple(sorted(die.value for die in dice))] = dice
+        self._new_throws[tuple(sorted(die.value for die in dice))] = [
+            (die, pattern_of(picture, one.face) if one.has_logo else b"") for one, die in found
+        ]
         if len(self._new_throws) >= THROWS_TO_LEARN:
             self._adopt([die for throw in self._new_throws.values() for die in throw])
         return rig.die_mm * grown if resized else rig.die_mm
 
-    def _adopt(self, dice: list[Gauged]) -> None:
-        face_mm, settled = usual_face_mm(dice), self.rig is self._known
-        die_mm = self.rig.die_mm * face_mm / self.rig.face_mm
-        # They were gauged as if their tops were at the old height.
-        nearer = (self.rig.view.eye_mm[2] - die_mm) / (self.rig.view.eye_mm[2] - self.rig.die_mm)
-        spans_mm = {value: span * nearer for value, span in usual_spans_mm(dice).items()}
-        self._known = replace(
-            self._known, die_mm=die_mm * nearer, face_mm=face_mm * nearer, spans_mm=spans_mm
+    def _adopt(self, found: list[tuple[Measure, bytes]]) -> None:
+        rig, dice = self.rig, [die for die, _ in found]
+        die_mm = rig.die_mm * usual_face_mm(dice) / rig.face_mm
+        # They were measured as if their tops were at the old height.
+        nearer = (rig.view.eye_mm[2] - die_mm) / (rig.view.eye_mm[2] - rig.die_mm)
+        dice = [
+            structs.replace(die, face_mm=die.face_mm * nearer, span_mm=die.span_mm and die.span_mm * nearer)
+            for die in dice
+        ]
+        logos = aces_among([logo for _, logo in found if logo], [die.value for die in dice])
+        self._amend(
+            die_mm=die_mm * nearer,
+            face_mm=usual_face_mm(dice),
+            spans_mm=usual_spans_mm(dice),
+            flats=tuple(dice),
+            logos=logos or rig.logos,
+            experience=Experience(),
         )
-        self._use(self._known if settled else replace(self._known, view=self.rig.view, empty=self.rig.empty))
+        self.backdrop = Backdrop(self.rig)
         self._learning = False
         self._new_throws.clear()
 

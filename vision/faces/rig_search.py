@@ -1,19 +1,22 @@
 """Finds the dice in a rig's picture, looking only where it differs from the empty mat."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from vision.finder import BEST_PX, Finder, Spot, distinct
+from vision.calibration.measure import Measure, measure
+from vision.faces.detection import SURELY_A_DIE, Detection, Detector, without_overlaps
+from vision.faces.finder import BEST_PX, Finder, Spot, distinct
 from vision.foreground import Box, Foreground
-from vision.gauge import gauge
 from vision.reading import Die, Picture
 from vision.rig import Rig
 from vision.view import Floats
-from vision.witnesses import SURELY_A_DIE, Testimony, Witnesses, one_to_a_die
 
-_MOST_SPOTS, _MOST_STRAYS = 16, 4
+_MOST_SPOTS, _MOST_STRAYS = 24, 4
+# With every die accounted for, a spot less likely than this is clutter.
+_BESIDE_A_FULL_COUNT = 0.35
 
 
 class Search:
@@ -21,25 +24,37 @@ class Search:
     and is not searched again until something about it changes.
     """
 
-    def __init__(self, finder: Finder, witnesses: Witnesses) -> None:
-        self._finder, self._witnesses = finder, witnesses
+    def __init__(self, finder: Finder, detector: Detector) -> None:
+        self._finder, self._detector = finder, detector
+        self.forget()
+
+    def forget(self) -> None:
         self._clutter: list[Box] = []
         self._clutter_seen: Foreground | None = None
 
     def find_dice(
         self, picture: Picture, rig: Rig, foreground: Foreground, expect: int | None
-    ) -> list[Testimony]:
+    ) -> list[tuple[Detection, Measure]]:
         """Likeliest first."""
         boxes = foreground.boxes()
         spots = self._spots(picture, rig, foreground, boxes)
-        heard = [_recognised(one, rig) for one in self._witnesses.hear(picture, spots, thorough=False)]
-        heard = one_to_a_die([one for one in heard if 0.55 < one.face.size / rig.die_px < 1.8])
-        tops = [one.face for one in heard if one.presence > SURELY_A_DIE]
+        found = self._detector.examine(picture, spots, thorough=False, logos=rig.logos)
+        found = [one for one in found if one.presence > 0.01 and _of_a_size(one, rig)]
+        measures = {id(one.face): measure(rig.view, rig.die_mm, one) for one in found}
+        found = without_overlaps([_recognised(one, measures[id(one.face)], rig) for one in found])
+        tops = [one.face for one in found if one.presence > SURELY_A_DIE]
         if len(tops) == expect:
-            faces = [one.face for one in heard]
+            faces = [one.face for one in found]
             self._clutter = [box for box in boxes if not any(box.holds(at.x, at.y) for at in faces)]
             self._clutter_seen = foreground
-        return [one for one in heard if not any(_side_of(top, one.face, rig) for top in tops)]
+        found = [one for one in found if not any(_side_of(top, one.face, rig) for top in tops)]
+        if expect and sum(one.counts and not one.strange_logo for one in found) >= expect:
+            found = [
+                one for one in found if one.presence >= (0.99 if one.strange_logo else _BESIDE_A_FULL_COUNT)
+            ]
+        if len(found) == expect:
+            found = [replace(one, expected=True) for one in found]
+        return [(one, measures[id(one.face)]) for one in found]
 
     def _spots(self, picture: Picture, rig: Rig, foreground: Foreground, boxes: list[Box]) -> list[Spot]:
         clutter = self._unchanged_clutter(foreground, boxes)
@@ -51,7 +66,7 @@ class Search:
         ]
         spots = [spot for spot in spots if foreground.changed_at(spot.x, spot.y)]
         spots = distinct(spots, 0.45)[:_MOST_SPOTS]
-        # Both witnesses share the finder, so whatever is the size of a die is heard as well.
+        # Both witnesses share the finder, so whatever is the size of a die is examined as well.
         strays = [at for at in foreground.strays(places(spots)) if not any(b.holds(*at) for b in clutter)]
         return spots + [Spot(x, y, rig.die_px, 0.3) for x, y in strays[:_MOST_STRAYS]]
 
@@ -68,15 +83,15 @@ def places(things: Sequence[Die | Spot]) -> Floats:
     return np.array([(thing.x, thing.y) for thing in things]).reshape(-1, 2)
 
 
-def _recognised(one: Testimony, rig: Rig) -> Testimony:
-    """Pips with just the span of the bar's own dice settle the finder's doubts, and the net's lesser ones."""
-    if (one.presence > 0.98 and one.convinced) or not one.agreed:
-        return one
-    swell = gauge(rig.view, rig.die_mm, one).swell(rig.spans_mm)
-    if swell is None or abs(swell) >= 0.03:
-        return one
-    score = max(one.face.score, 0.97) if one.face.score > 0.5 else one.face.score
-    return replace(one, found=max(one.found, 0.97), face=replace(one.face, score=score))
+def _of_a_size(one: Detection, rig: Rig) -> bool:
+    """Other dice may be thrown at any time, but a lettered thing of another size is a bottle's cap."""
+    return abs(math.log(one.face.size / rig.die_px)) < (0.28 if one.strange_logo else 0.6)
+
+
+def _recognised(one: Detection, die: Measure, rig: Rig) -> Detection:
+    """Pips with just the span of the bar's own dice are a third witness."""
+    wider = die.span_ratio(rig.flat_model.spans_mm)
+    return replace(one, familiar=True) if wider is not None and abs(wider) < 0.03 else one
 
 
 def _side_of(top: Spot, other: Spot, rig: Rig) -> bool:

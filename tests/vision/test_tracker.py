@@ -7,6 +7,7 @@ import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision.synth.stage import Pose, Stage
+from vision.synth.variety import with_logo
 
 OFF_MAT = [*FOUR, Pose(220, 30, 6)]
 
@@ -71,3 +72,22 @@ def test_asked_to_learn_it_counts_throws_not_frames(stage, reader):
     for picture in others:
         reader.read(picture, 5)
     assert reader.settled
+
+
+def test_asked_to_learn_dice_with_a_logo_it_then_reads_the_logo_as_an_ace(reader):
+    stage = Stage(0)
+    stage.look = with_logo(np.random.default_rng(3), stage.look)
+    assert reader.read(stage.picture(FIVE), 5).verdict == "unsure"
+    reader.learn_dice()
+    for picture in stage.flat_throws():
+        reader.read(picture, 5)
+    reading = reader.read(stage.picture(FIVE), 5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
+
+
+def test_told_to_forget_it_keeps_nothing_of_other_dice_or_a_moved_mat(moved, rig, reader):
+    for picture in (moved.empty(), *Stage(0, die_mm=19).flat_throws()):
+        reader.read(picture, 5)
+    assert reader.rig.die_mm > 18
+    reader.forget()
+    assert reader.rig is rig and reader.settled

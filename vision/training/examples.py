@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vision import faces, finder, lies
 from vision.crops import cut, logarithm, turned
+from vision.faces import face_net, finder
+from vision.fouls import posture
 from vision.reading import Picture
 from vision.synth.poses import Pose
 from vision.synth.scenes import DIE_MM, SIDE_PX, Label, Scene
-from vision.training.shards import unpack
 from vision.view import Floats
 
-Lesson = tuple[Floats, Floats]
+Example = tuple[Floats, Floats]
 
 TILE_PX = 112
 UNKNOWN = -99.0
@@ -40,16 +40,16 @@ def _plain(die: Label) -> bool:
     return die.seen > 0.75 and die.state not in ("covered", "under")
 
 
-def finder_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
+def finder_examples(rng: Generator, scene: Scene) -> Iterator[Example]:
     """Answers by cell: is it a top face, does that count, the step to the centre, the log size, the value."""
     too_close = rng.random() < 0.07
-    die_px = rng.uniform(52, 110) if too_close else 12.5 * 3 ** rng.random()
+    die_px = rng.uniform(52, 110) if too_close else 12 * 3 ** rng.random()
     step = min(scene.die_px / die_px, SIDE_PX / TILE_PX * 1.1)
     steps = (np.eye(2) if scene.upright else np.eye(2)[:: rng.choice((-1, 1))]) * step
     steps *= rng.choice((-1, 1)), 1 if scene.upright else rng.choice((-1, 1))
     slack = max(SIDE_PX - TILE_PX * step, 4) / 2
     centre = SIDE_PX / 2 + rng.uniform(-slack, slack, 2)
-    (tile,) = _recolour(rng, cut(unpack(scene.picture), centre, steps, TILE_PX))
+    (tile,) = _recolour(rng, cut(scene.picture, centre, steps, TILE_PX))
     answers = np.zeros((*_CELLS.shape[:2], 6), "f4")
     counts = np.ones(_CELLS.shape[:2], bool)
     inward = np.linalg.inv(steps)
@@ -64,7 +64,7 @@ def finder_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
                 np.hypot(*(inward @ (flank - centre) + (TILE_PX - 1) / 2 - _CELLS).transpose(2, 0, 1))
                 > size * 0.4
             )
-        if _plain(die) and 11 < size < 40 and min(*at, *(TILE_PX - at)) > size * 0.3:
+        if _plain(die) and 10 < size < 40 and min(*at, *(TILE_PX - at)) > size * 0.3:
             near = away <= max(size * 0.26, away.min())
             answers[near] = 1, 1, 0, 0, math.log(size / finder.BEST_PX), die.face - 1
             answers[near, 2:4] = (at - _CELLS[near]) / finder.STRIDE_PX
@@ -86,30 +86,34 @@ def _not_dice(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, float]]:
         place = places[index] + rng.normal(0, scene.die_px * 0.04, 2)
         clear = all(np.hypot(*(place - die.centre)) > die.size * 0.47 or die.seen < 0.2 for die in scene.dice)
         if clear and place.min() > 0 and place.max() < SIDE_PX:
-            yield place, scene.die_px * math.exp(rng.normal(0, 0.2))
+            yield place, scene.die_px * math.exp(rng.normal(0.08, 0.28))
 
 
-def face_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
+def face_examples(rng: Generator, scene: Scene) -> Iterator[Example]:
     """Answers: the value or 0 for no die, then the net's other outputs."""
-    (picture,) = _recolour(rng, unpack(scene.picture))
+    (picture,) = _recolour(rng, scene.picture)
     for die in scene.dice:
-        if not _plain(die) or (die.state == "cocked" and die.flanks[1:]):
+        if not _plain(die) or (die.state == "cocked" and die.flanks[1:] and rng.random() < 0.5):
             continue
-        steps = _any_way_round(rng, scene, 0.04) * die.size / faces.FACE_PX * math.exp(rng.normal(0, 0.12))
+        steps = _any_way_round(rng, scene, 0.04) * die.size / face_net.FACE_PX * math.exp(rng.normal(0, 0.12))
         off = rng.normal(0, rng.choice((0.04, 0.1)), 2).clip(-0.22, 0.22)
-        sides = np.linalg.solve(steps, die.sides) / faces.FACE_PX
-        shape = faces.shape_of(sides) if die.pose else [UNKNOWN] * 5
-        answers = [die.face, *off, math.log(np.linalg.norm(sides, 2)), *shape]
+        sides = np.linalg.solve(steps, die.sides) / face_net.FACE_PX
+        shape = face_net.shape_of(sides) if die.pose else [UNKNOWN] * 5
+        size = float(np.linalg.norm(sides, 2))
+        rise = (
+            [UNKNOWN] * 2 if die.rise is None else np.linalg.solve(steps, die.rise) / face_net.FACE_PX / size
+        )
+        answers = [die.face, *off, math.log(size), *shape, *rise]
         yield (
-            faces.face_input(picture, die.centre - steps @ off * faces.FACE_PX, steps),
+            face_net.face_input(picture, die.centre - steps @ off * face_net.FACE_PX, steps),
             np.array(answers, "f4"),
         )
     for place, size in _not_dice(rng, scene):
-        steps = _any_way_round(rng, scene, 0.04) * size / faces.FACE_PX
-        yield faces.face_input(picture, place, steps), np.array([0, *[UNKNOWN] * 8], "f4")
+        steps = _any_way_round(rng, scene, 0.04) * size / face_net.FACE_PX
+        yield face_net.face_input(picture, place, steps), np.array([0, *[UNKNOWN] * 10], "f4")
 
 
-def _lie_cases(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, str, Pose | None]]:
+def _posture_cases(rng: Generator, scene: Scene) -> Iterator[tuple[Floats, str, Pose | None]]:
     """Places, how the die there lies, and its pose where that can be measured."""
     for die in scene.dice:
         if die.state == "ambiguous" or die.seen < (0.25 if die.state == "covered" else 0.45):
@@ -132,27 +136,27 @@ def _measures(pose: Pose, steps: Floats) -> list[float]:
     return [*up, pose.rest_mm / DIE_MM, math.cos(turn), math.sin(turn)]
 
 
-def lie_lessons(rng: Generator, scene: Scene) -> Iterator[Lesson]:
+def posture_examples(rng: Generator, scene: Scene) -> Iterator[Example]:
     """Answers: the kind, then the net's other outputs. The calibration is a little off, as any is."""
     assert scene.empty is not None and scene.view is not None
-    picture, empty = _recolour(rng, unpack(scene.picture), unpack(scene.empty))
-    gain = np.exp(rng.normal(0, 0.07) + rng.normal(0, 0.035, 3))
-    for top, kind, pose in _lie_cases(rng, scene):
+    picture, empty = _recolour(rng, scene.picture, scene.empty)
+    light = (rng.normal(0, 0.09) + rng.normal(0, 0.045, 3)).astype("f4")
+    for top, kind, pose in _posture_cases(rng, scene):
         if top.min() < scene.die_px * 0.7 or top.max() > SIDE_PX - scene.die_px * 0.7:
             continue
-        steps, slant = lies.squared_up(scene.view, top, DIE_MM)
-        across, down = rng.normal((slant, 0), 0.018)
+        steps, slant = posture.squared_up(scene.view, top, DIE_MM)
+        across, down = rng.normal((slant, 0), rng.choice((0.015, 0.03, 0.055)))
         steps = (
             steps
             @ turned(math.atan2(down, across))
-            * math.exp(rng.normal(0, 0.015))
+            * math.exp(rng.normal(0, 0.022))
             * (1, rng.choice((-1, 1)))
         )
         slant = math.hypot(across, down)
-        centre = lies.patch_centre(top + rng.normal(0, scene.die_px * 0.035, 2), steps, slant)
-        patch = cut(picture, centre, steps, lies.CROP_PX)
-        mat = cut(empty, centre + rng.normal(0, 0.8, 2), steps, lies.CROP_PX)
+        centre = posture.patch_centre(top + rng.normal(0, scene.die_px * 0.035, 2), steps, slant)
+        patch = cut(picture, centre, steps, posture.CROP_PX)
+        mat = cut(empty, centre + rng.normal(0, 0.8, 2), steps, posture.CROP_PX)
         yield (
-            lies.lie_input(patch, mat, gain, slant),
-            np.array([lies.KINDS.index(kind), *(_measures(pose, steps) if pose else [UNKNOWN] * 5)], "f4"),
+            posture.posture_input(patch, mat, light, slant),
+            np.array([posture.KINDS.index(kind), *(_measures(pose, steps) if pose else [UNKNOWN] * 5)], "f4"),
         )

@@ -83,6 +83,12 @@ def snap_to_edges(picture: Picture, view: View, mat_mm: tuple[float, float], *, 
     return view
 
 
+def edges_show(picture: Picture, view: View, mat_mm: tuple[float, float]) -> bool:
+    """Whether all four edges are there, and straight."""
+    on_line = abs(Rim(view, mat_mm, 5.0).offsets_mm(picture)) < 1.2
+    return bool(on_line.reshape(4, -1).sum(1).min() >= _STATIONS // 3 and on_line.mean() > 0.55)
+
+
 def _fit(start: View, misses: Callable[[View], Floats], lens_known: bool, outlier_mm: float) -> View:
     """Gauss-Newton, with misses beyond `outlier_mm` counting for less and less."""
 

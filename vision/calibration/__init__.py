@@ -1,0 +1,1 @@
+"""Measures a table from its mat and its flat dice, and keeps that true."""

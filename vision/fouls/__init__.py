@@ -1,0 +1,1 @@
+"""Judges how each die lies, and gives the verdict on a throw."""

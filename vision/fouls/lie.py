@@ -1,0 +1,80 @@
+"""Decides how one die lies. A foul needs a physical story and two witnesses; one only raises a doubt."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from vision.fouls.evidence import Evidence
+from vision.odds import chance_of
+from vision.reading import Die, Lie
+
+_CALLED, _DOUBTED, _DOUBTED_BY_TWO = 0.8, 0.3, 0.15
+# The least at which each witness can be said to have seen it.
+_NET, _TIP, _TIP_MISS, _FORESHORTENED = 0.1, 0.13, 1.3, 0.03
+_WIDER, _THING, _DARK = 0.02, 0.08, 0.3
+# In dice, from the mat's edge to the die's centre.
+_OFF_MAT, _ON_THE_EDGE = 0.3, -0.1
+
+
+@dataclass(frozen=True)
+class Charge:
+    lie: Lie
+    chance: float
+    two_witnesses: bool
+    note: str
+
+    @property
+    def called(self) -> bool:
+        return self.two_witnesses and self.chance > _CALLED
+
+
+def possible_fouls(seen: Evidence) -> Iterator[tuple[Lie, int, str]]:
+    """Those that physics allows, each with how many witnesses other than the posture nets saw it."""
+    if seen.may_hide_a_die:
+        overlaps_or_short = seen.short is not None
+        yield "stacked", overlaps_or_short + ((seen.wider or seen.larger) > _WIDER), "it rests on another die"
+    if seen.has_prop:
+        # A die that leans far looks so little like a top that its tip cannot be measured.
+        tipped = (seen.tip > _TIP and seen.tip_miss > _TIP_MISS) or not seen.found.counts
+        foreshortened = abs(seen.wider or 0) > _FORESHORTENED
+        yield "cocked", tipped + foreshortened, f"it leans about {seen.lean_deg:.0f} degrees"
+    # The bar is no object, though it may look like one beside a mat that has crept.
+    if seen.beyond_edge < 0 and (not seen.on_bare_mat or seen.posture.chances["on_object"] > 0.5):
+        unlike = seen.around.thing > _THING or seen.around.dark > _DARK
+        share = seen.around.thing + seen.around.dark
+        yield "on_object", unlike, f"{min(share, 1):.0%} of what lies round its foot is not the mat"
+
+
+def charge(seen: Evidence, silenced: Collection[str]) -> Charge | None:
+    """The likeliest foul, if any is worth a doubt."""
+    chances = seen.posture.chances
+    if max(chances, key=chances.__getitem__) in silenced:
+        return None
+    charges = []
+    for lie, others, note in possible_fouls(seen):
+        if lie not in silenced:
+            witnesses = others + (seen.posture.like(lie) > _NET)
+            charges.append(Charge(lie, chance_of(lie, seen.features(lie)), witnesses > 1, note))
+    likely = [one for one in charges if one.chance > (_DOUBTED_BY_TWO if one.two_witnesses else _DOUBTED)]
+    return max(
+        likely,
+        key=lambda one: (one.called, chances[one.lie] * one.chance / (1.02 - one.chance)),
+        default=None,
+    )
+
+
+def placed(seen: Evidence, charged: Charge | None, die_mm: float, *, off_mat_counts: bool) -> Die:
+    """The die with its lie. One that may be foul is left flat, but not sure."""
+    die = seen.found.die()
+    off_mat = seen.beyond_edge > _OFF_MAT and not off_mat_counts
+    if charged and charged.called and (charged.chance > 0.99 or not off_mat):
+        return replace(die, lie=charged.lie, sure=True, note=charged.note)
+    if off_mat:
+        note = f"its centre is {seen.beyond_edge * die_mm:.0f} mm beyond the mat's edge"
+        return replace(die, lie="off_mat", sure=True, note=note)
+    if charged:
+        return replace(die, sure=False, note=f"perhaps {charged.note}")
+    if seen.posture.chances["covered"] > _DOUBTED:
+        return replace(die, sure=False, note="it may be partly hidden")
+    if seen.beyond_edge > _ON_THE_EDGE and not off_mat_counts:
+        return replace(die, sure=False, note="it is right on the mat's edge")
+    return die

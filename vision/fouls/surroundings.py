@@ -1,0 +1,113 @@
+"""What lies round a die's foot, by comparing pixels with the empty mat. No net has a say in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.calibration.measure import Measure
+from vision.crops import LOG_GAIN, cut, levels_of, logarithm
+from vision.faces.face_net import Face
+from vision.foreground import Foreground
+from vision.reading import Picture
+from vision.rig import Rig
+from vision.view import Floats
+
+_SIDE_PX, _DIE_PX = 40, 14.0
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+_OUTWARD = (np.indices((_SIDE_PX, _SIDE_PX))[::-1].reshape(2, -1).T - (_SIDE_PX - 1) / 2) / _DIE_PX
+_DIRECTIONS = _OUTWARD / np.hypot(*_OUTWARD.T)[:, None]
+_SHIFT = 4
+_CHANGE, _TINT, _DEEP = 0.22, 0.3, 0.9
+# The two rings, as distances from the die. They start clear of its blurred edge.
+_CLOSE_PX, _WIDE_PX = (1.0, 3.6), (1.5, 8.0)
+_SUM_AND_FLOOR, _NEXT_TO = np.array([[1.0, 1, 1, 12]]), np.ones((3, 3), np.uint8)
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Shares of a ring round the die. A `thing` is lighter than the mat or of another colour, which no shadow
+    is; `dark` is darker, on the side where this table's shadows do not fall. `shadow` points to the shade.
+    """
+
+    thing: float
+    dark: float
+    near: float  # The share of a wider ring that is either: something to lean on.
+    shadow: tuple[float, float] | None
+
+
+BARE = Surroundings(0, 0, 0, None)
+
+
+def _outline(face: Face, die: Measure, die_mm: float) -> Floats:
+    """The top, and the foot both where the net sees it and where a flat die's would be.
+
+    A coin makes the die on it look larger than it is.
+    """
+    top = _SQUARE @ face.sides.T * min(max(die_mm / die.face_mm, 0.88), 1) + (face.x, face.y)
+    seen = np.multiply(face.rise, face.size)
+    return np.vstack([top, top - seen, top - seen + np.multiply(die.tip, face.size)])
+
+
+def _things_and_shade(seen: Picture, bare: Picture) -> tuple[Flags, Flags]:
+    """A shadow dims each of the mat's colours by the same share. A thing is lighter, or of another colour."""
+    seen_sum, bare_sum = (cv2.transform(one.astype("f4"), _SUM_AND_FLOOR) for one in (seen, bare))
+    share = cv2.divide(seen_sum, bare_sum)
+    dimmed = np.asarray(cv2.multiply(bare, cv2.merge([share] * 3), dtype=cv2.CV_8U), np.uint8)
+    tint = cv2.transform(cv2.absdiff(logarithm(seen), logarithm(dimmed)), _SUM_AND_FLOOR[:, :3])
+    lighter = cv2.log(share) * LOG_GAIN
+    # What light is left in a deep shadow comes from elsewhere, and may be of any colour.
+    thing = (lighter > _CHANGE) | ((tint > _TINT - np.minimum(lighter, 0) * 0.6) & (lighter > -_DEEP))
+    return thing.reshape(-1, _SIDE_PX**2), ((lighter < -_CHANGE) & ~thing).reshape(-1, _SIDE_PX**2)
+
+
+def _distances(face: Face, centre: Floats, outlines: Sequence[tuple[Face, Floats]]) -> Floats:
+    """From each pixel of a die's patch to the die, in those pixels; 0 on any die."""
+    own, others = np.full((2, _SIDE_PX, _SIDE_PX), 255, np.uint8)
+    for die, outline in outlines:
+        if die.overlaps(face, 2.6):
+            corners = ((outline - centre) * (_DIE_PX / face.size) + (_SIDE_PX - 1) / 2) * 2**_SHIFT
+            hull = cv2.convexHull(corners.astype(np.int32))
+            cv2.fillConvexPoly(own if die is face else others, hull, (0,), shift=_SHIFT)
+    return np.asarray(
+        cv2.distanceTransform(own, cv2.DIST_L2, 3) * (cv2.erode(others, _NEXT_TO) > 0), "f4"
+    ).ravel()
+
+
+def surroundings(
+    picture: Picture,
+    foreground: Foreground,
+    rig: Rig,
+    faces: Sequence[Face],
+    dice: Sequence[tuple[Face, Measure]],
+    shadows: Floats,
+) -> list[Surroundings]:
+    """Those of each of `faces`, given where `shadows` usually fall there. `dice` are all that are in view.
+
+    The patches are stacked into one picture, since each step costs more to start than to do.
+    """
+    if not faces:
+        return []
+    centres = [(face.x, face.y) - np.multiply(face.rise, face.size / 2) for face in faces]
+    places = [(at, np.eye(2) * (face.size / _DIE_PX)) for at, face in zip(centres, faces, strict=True)]
+    seen, bare = (
+        np.asarray(cv2.blur(np.vstack([cut(whole, *place, _SIDE_PX) for place in places]), (2, 2)), np.uint8)
+        for whole in (picture, rig.empty)
+    )
+    light = np.vstack([foreground.light_at(*place, _SIDE_PX) for place in places])
+    thing, shade = _things_and_shade(seen, levels_of(logarithm(bare) + light))
+    outlines = [(face, _outline(face, die, rig.die_mm)) for face, die in dice]
+    away = np.array([_distances(face, at, outlines) for face, at in zip(faces, centres, strict=True)])
+    close, wide = ((away > low) & (away < high) for low, high in (_CLOSE_PX, _WIDE_PX))
+    lit = (shadows @ _DIRECTIONS.T < 0.02) | (np.hypot(*shadows.T)[:, None] < 0.05)
+
+    def share(of: Flags, ring: Flags) -> list[float]:
+        return list(((of & ring).sum(1) / (ring.sum(1) + 8)).tolist())
+
+    toward_shade = ((shade & close) @ _DIRECTIONS / (close.sum(1, keepdims=True) + 8)).tolist()
+    shares = share(thing, close), share(shade, close & lit), share(thing | (shade & lit), wide)
+    return [Surroundings(*one) for one in zip(*shares, map(tuple, toward_shade), strict=True)]
