@@ -18,6 +18,7 @@ unlock() { api unlock '{"pin": "2468"}' >/dev/null; }
 slot() { basename "$(readlink /opt/dicecup/current)"; }
 check() { api help/checks '{}' | field "[f['status'] + ': ' + f['detail'] for f in it['findings'] if f['code'] == '$1'][0]"; }
 showing() { [[ $(api help/kiosk) == true ]]; }
+bundle_is_named() { [[ $(api help/bundle '{}') == *"$1"* ]]; }
 idle() { ! systemctl show -p ActiveState "dicecup-upgrade@$1.service" | grep -q activating; }
 
 # within SECONDS COMMAND...
@@ -79,7 +80,8 @@ step_stick() {
     within 60 mountpoint /media/dicecup-sda2
     if findmnt /dev/sda1; then false; fi
     dicecup settings set unit.name 'Café 2'
-    api help/bundle '{}'
+    # The daemon takes a moment to notice the new name.
+    within 30 bundle_is_named café
     ls /media/dicecup-sda2/dicecup-support-café-2-*.zip
     findmnt --options utf8 /dev/sda2
     check D44 | grep '^ok.*sda2'

@@ -54,7 +54,7 @@ class Detection:
         pattern = self.pips.weight if self.pips and self.agreed else 0
         return {
             "finder": log_odds(self.found),
-            "net": log_odds(self.face.score),
+            "net": log_odds(max(self.face.scores) if self.expected else self.face.score),
             "many_pips": pattern * (self.face.value > 2),
             "few_pips": pattern * (self.face.value <= 2),
             "familiar": self.familiar,

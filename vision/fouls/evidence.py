@@ -11,7 +11,7 @@ from msgspec import structs
 
 from vision.calibration.flat_model import Expected
 from vision.calibration.measure import Measure
-from vision.faces.detection import Detection
+from vision.faces.detection import SURELY_A_DIE, Detection
 from vision.faces.rig_search import places
 from vision.foreground import Foreground
 from vision.fouls.posture import FLAT, Posture, PostureNet, Shape
@@ -21,9 +21,9 @@ from vision.reading import Picture
 from vision.rig import Rig
 
 # In dice: how far apart the tops of a leaning die and its prop can be, and the tops of a stack.
-_LEANING_REACH, _STACKED_REACH, _APART = 1.85, 0.85, 1.45
-_RIM_REACH, _SOMETHING_NEAR, _NOTHING_CLOSE = 1.1, 0.1, 0.05
-_RAISED, _SURELY_FLAT = 0.04, 0.9
+_LEANING_REACH, _STACKED_REACH, _APART = 1.85, 0.85, 1.3
+_RIM_REACH, _SOMETHING_NEAR, _NOTHING_CLOSE, _COMPACT = 1.1, 0.1, 0.05, 0.12
+_RAISED, _SURELY_FLAT, _SQUARE_STACK = 0.04, 0.9, -4.0
 _ODD_TIP, _ODD_TIP_MISS = 0.22, 1.7
 # The face net misjudges a size, and a tip, by this much as often as the calibration does.
 _SIZE_SLACK, _TIP_SLACK = 1.05, 0.05
@@ -34,6 +34,7 @@ class Evidence:
     """`tip` is how far the die's top points from a flat one's here, as a sine; `tip_miss` is that in usual
     misses. `wider` and `larger` are the logs of how its pips and its face compare with a flat one's.
     `nearest` is the distance to the next die, in dice, and `short` is how many dice the count lacks.
+    `doubtful` is how many of the other dice in that count may be none.
     """
 
     found: Detection
@@ -46,6 +47,7 @@ class Evidence:
     nearest: float
     beyond_edge: float  # In dice.
     short: int | None
+    doubtful: int = 0
     around: Surroundings = BARE
     posture: Posture = FLAT
 
@@ -64,7 +66,7 @@ class Evidence:
 
     @property
     def may_hide_a_die(self) -> bool:
-        return self.short is None or self.short > 0 or self.nearest < _STACKED_REACH
+        return self.short is None or self.short + self.doubtful > 0 or self.nearest < _STACKED_REACH
 
     @property
     def on_bare_mat(self) -> bool:
@@ -97,13 +99,16 @@ class Evidence:
             }
         if foul == "stacked":
             return features | {
+                # A square stack looks like one flat die, so the nets' "no" counts only so far.
+                "net": max(features["net"], _SQUARE_STACK),
                 "wider": max(wider, -0.3),
                 "unmeasured": self.wider is None,
                 "larger": min(max(self.larger / _RAISED, -1), 1.5),
             }
-        # In a huddle, the sides and shadows of other dice get into the ring.
-        thing, apart = self.around.thing**0.5, self.nearest > _APART
-        return features | {"thing": thing, "thing_apart": thing * apart, "dark": self.around.dark}
+        # Glare fades slowly, but a coin ends close to the die. So does a die that it touches.
+        compact = min(max(self.around.thing - 1.5 * self.around.near, 0) / _COMPACT, 1)
+        compact *= self.nearest > _APART
+        return features | {"thing": self.around.thing**0.5, "compact": compact, "dark": self.around.dark}
 
 
 def _measured(
@@ -134,6 +139,7 @@ def _measured(
             nearest=float(apart[n].min()),
             beyond_edge=rig.beyond_edge_mm(at_mm[n]) / die_mm,
             short=None if expect is None else expect - len(counted),
+            doubtful=sum(dice[m][0].presence < SURELY_A_DIE for m in others),
         )
         gathered.append(evidence)
     return gathered

@@ -7,9 +7,14 @@ from vision.fouls.evidence import Evidence
 from vision.odds import chance_of
 from vision.reading import Die, Lie
 
-_CALLED, _DOUBTED, _DOUBTED_BY_TWO = 0.8, 0.3, 0.15
+_CALLED, _DOUBTED, _DOUBTED_BY_TWO = 0.7, 0.3, 0.15
+# With a die short the throw is foul either way, so naming the stack risks little.
+_CALLED_WHEN_SHORT = 0.25
+# The nets may be sure that a die is not flat, and yet share out their belief among the fouls.
+_HARDLY_FLAT = 0.1
 # The least at which each witness can be said to have seen it.
-_NET, _TIP, _TIP_MISS, _FORESHORTENED = 0.1, 0.13, 1.3, 0.03
+_NET, _NET_ON_A_LEAN = 0.1, 0.4
+_TIP, _TIP_MISS, _FORESHORTENED = 0.13, 1.3, 0.03
 _WIDER, _THING, _DARK = 0.02, 0.08, 0.3
 # In dice, from the mat's edge to the die's centre.
 _OFF_MAT, _ON_THE_EDGE = 0.3, -0.1
@@ -19,12 +24,8 @@ _OFF_MAT, _ON_THE_EDGE = 0.3, -0.1
 class Charge:
     lie: Lie
     chance: float
-    two_witnesses: bool
+    called: bool
     note: str
-
-    @property
-    def called(self) -> bool:
-        return self.two_witnesses and self.chance > _CALLED
 
 
 def possible_fouls(seen: Evidence) -> Iterator[tuple[Lie, int, str]]:
@@ -49,12 +50,18 @@ def charge(seen: Evidence, silenced: Collection[str]) -> Charge | None:
     chances = seen.posture.chances
     if max(chances, key=chances.__getitem__) in silenced:
         return None
-    charges = []
+    likely = []
     for lie, others, note in possible_fouls(seen):
-        if lie not in silenced:
-            witnesses = others + (seen.posture.like(lie) > _NET)
-            charges.append(Charge(lie, chance_of(lie, seen.features(lie)), witnesses > 1, note))
-    likely = [one for one in charges if one.chance > (_DOUBTED_BY_TWO if one.two_witnesses else _DOUBTED)]
+        if lie in silenced:
+            continue
+        by_two = others + (seen.posture.like(lie) > (_NET_ON_A_LEAN if lie == "cocked" else _NET)) > 1
+        chance = chance_of(lie, seen.features(lie))
+        needed = _CALLED_WHEN_SHORT if lie == "stacked" and (seen.short or 0) > 0 else _CALLED
+        if (
+            chance > (_DOUBTED_BY_TWO if by_two else _DOUBTED)
+            or chances["flat"] < _HARDLY_FLAT < chances[lie]
+        ):
+            likely.append(Charge(lie, chance, by_two and chance > needed, note))
     return max(
         likely,
         key=lambda one: (one.called, chances[one.lie] * one.chance / (1.02 - one.chance)),

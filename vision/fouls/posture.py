@@ -30,7 +30,7 @@ _ALIKE = {
     "cocked": ("cocked", "stacked"),
     "on_object": ("on_object", "stacked"),
 }
-_TIP, _PLAIN = len(KINDS), 0.98
+_TIP, _PLAIN = len(KINDS), 0.993
 
 _TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
 
