@@ -30,9 +30,9 @@ def _short_looks(monkeypatch):
 
 
 def looks_right(page, name):
-    """DICECUP_SHOTS names a folder for screenshots to look at."""
+    """SCREENSHOTS names a folder for screenshots to look at."""
     assert layout.faults_at_every_size(page) == []
-    if folder := os.environ.get("DICECUP_SHOTS"):
+    if folder := os.environ.get("SCREENSHOTS"):
         for width, height in reversed(layout.SIZES):
             page.set_viewport_size({"width": width, "height": height})
             page.screenshot(path=Path(folder, f"{name}-{width}.png"))

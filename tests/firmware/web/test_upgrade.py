@@ -50,7 +50,7 @@ def test_help_names_the_unit_and_leads_to_an_upgrade_and_back(table, tavern, vis
     owner.tap("Look again")
     owner.sees("Installed dicecup 0.3.0.", "Go back to 0.1.0")
     assert layout.faults_at_every_size(page) == []
-    if folder := os.environ.get("DICECUP_SHOTS"):
+    if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder, "upgrade.png"))
 
     owner.tap("Go back to 0.1.0")
