@@ -15,7 +15,8 @@ from vision.reading import Die, Picture
 from vision.view import Floats
 
 _SAME_SIZE, _SAME_COLOUR, _MOST_CUT_OFF = 0.2, 0.5, 0.2
-_BESIDE_PLAIN_DICE, _NO_DOMINO, _MAY_BE_FLAT = 0.75, 0.98, 0.75
+_CLUTTER, _BESIDE_PLAIN_DICE, _NO_DOMINO, _MAY_BE_FLAT = 0.4, 0.75, 0.98, 0.75
+_MOST_CLUTTER = 3
 
 
 def read_photo(picture: Picture, finder: Finder, detector: Detector) -> tuple[list[Die], list[Die]]:
@@ -26,16 +27,22 @@ def read_photo(picture: Picture, finder: Finder, detector: Detector) -> tuple[li
     # A logo stands for the ace, or on some dice for the six.
     logo_value = 6 if 1 in values and 6 not in values else 1
     # Beside dice that are plain to see, one that is not is more likely a plug or a key.
-    least = _BESIDE_PLAIN_DICE if any(one.beyond_doubt for one in pipped) else 0.5
+    plain = [one for one in pipped if one.beyond_doubt]
+    least = _BESIDE_PLAIN_DICE if plain else 0.5
+    # Where much looks a little like dice, something that is none may look just like one.
+    tidy = plain and sum(not one.counts for one in found) <= _MOST_CLUTTER
     dice: list[Die] = []
     suspects: list[Die] = []
     for one, domino in zip(found, _dominoes(picture, found), strict=True):
         die = _whole(picture, one, one.die())
+        unlike = not one.beyond_doubt and not any(_same_set(picture, one, other) for other in plain or pipped)
+        if tidy and unlike and one.presence < _CLUTTER:
+            continue
         if domino:
             suspects.append(replace(die, sure=False, note="it looks like half of a domino"))
         elif not one.has_logo:
             (dice if one.presence > least else suspects).append(die)
-        elif one.counts and any(_same_set(picture, one, other) for other in pipped):
+        elif one.counts and not unlike:
             dice.append(replace(die, face=logo_value))
         elif one.presence > least:
             suspects.append(die)
@@ -49,10 +56,11 @@ def read_photo(picture: Picture, finder: Finder, detector: Detector) -> tuple[li
 
 
 def _dominoes(picture: Picture, found: list[Detection]) -> list[bool]:
-    """A glint or a shadow can look like the bar, so it needs a doubt from the net, or others like it."""
-    barred = [is_half_a_domino(picture, one.face) for one in found]
+    """A glint can look like the bar, so it takes two of: the bar, the net's doubt, and dominoes all round."""
+    barred = [not one.has_logo and is_half_a_domino(picture, one.face) for one in found]
     many = sum(barred) > max(1, len(found) / 2)
-    return [bar and (many or one.face.scores[0] < _NO_DOMINO) for one, bar in zip(found, barred, strict=True)]
+    doubted = [one.face.scores[0] < _NO_DOMINO for one in found]
+    return [bar + many + doubt > 1 for bar, doubt in zip(barred, doubted, strict=True)]
 
 
 def _whole(picture: Picture, one: Detection, die: Die) -> Die:

@@ -30,7 +30,9 @@ _ALIKE = {
     "cocked": ("cocked", "stacked"),
     "on_object": ("on_object", "stacked"),
 }
-_TIP, _PLAIN = len(KINDS), 0.993
+_TIP = len(KINDS)
+# How sure the first net must be that a die is flat, and the two together of any kind, to look no further.
+_PLAIN, _SETTLED = 0.993, 0.95
 
 _TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
 
@@ -103,7 +105,7 @@ class PostureNet:
         said = self._first.run([stack])
         if careful or _chances(said)[0] < _PLAIN:
             said = np.vstack([said, self._second.run([stack])])
-            if _chances(said).max() < _PLAIN:
+            if _chances(said).max() < _SETTLED:
                 said = np.vstack([said, *(net.run([stack[::-1]]) for net in (self._first, self._second))])
         tip = float(np.hypot(*said[:, _TIP : _TIP + 2].T).mean())
         return Posture(dict(zip(KINDS, _chances(said).tolist(), strict=True)), tip)
