@@ -31,14 +31,15 @@ log = logging.getLogger(__name__)
 class Daemon:
     url: str
     engine: Engine
-    _thread: threading.Thread
+    _ended: threading.Event
 
     def wait(self) -> None:
         """Until Ctrl-C or SIGTERM. If the engine dies, so does the process, to be started again."""
         with suppress(KeyboardInterrupt):
             # In slices, since Windows lets no Ctrl-C through an endless wait.
-            while self._thread.is_alive():
-                self._thread.join(1)
+            # Not a join: a signal in one marks the thread as ended, and the stop would not wait for it.
+            while not self._ended.wait(1):
+                pass
             sys.exit("dicecup: the engine stopped. The game is saved; start dicecup again.")
 
 
@@ -65,13 +66,13 @@ def running(
             log.warning("%s", fault)
         engine.step(time.monotonic())  # So that the first snapshot served is whole.
         stack.enter_context(Announcer(engine, devices.lamp, devices.speaker))
-        thread = stack.enter_context(_turning(Loop(engine, devices, systemd)))
+        ended = stack.enter_context(_turning(Loop(engine, devices, systemd)))
         port = engine.settings.display.port if port is None else port
         url = stack.enter_context(serving(engine, port, [service.plugin(engine, devices), *plugins]))
         announce_port(home, urlsplit(url).port or port)
         systemd.ready()
         stack.callback(systemd.stopping)
-        yield Daemon(url, engine, thread)
+        yield Daemon(url, engine, ended)
 
 
 def _stored_reader(home: Home) -> tuple[Reader | None, str]:
@@ -80,17 +81,20 @@ def _stored_reader(home: Home) -> tuple[Reader | None, str]:
 
 
 @contextmanager
-def _turning(loop: Loop) -> Iterator[threading.Thread]:
-    stop = threading.Event()
+def _turning(loop: Loop) -> Iterator[threading.Event]:
+    stop, ended = threading.Event(), threading.Event()
 
     def turn() -> None:
-        while not stop.is_set():
-            loop.turn()
+        try:
+            while not stop.is_set():
+                loop.turn()
+        finally:
+            ended.set()
 
     thread = threading.Thread(target=turn, name="engine", daemon=True)
     thread.start()
     try:
-        yield thread
+        yield ended
     finally:
         stop.set()
         thread.join(_STOP_S)

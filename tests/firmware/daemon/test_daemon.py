@@ -7,12 +7,13 @@ import sys
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
+from traceback import walk_stack
 from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
 
-from firmware.daemon import running
+from firmware.daemon.daemon import Daemon, running
 from firmware.home import Home
 from firmware.lock import running_port
 from firmware.settings.file import change_settings
@@ -116,6 +117,28 @@ def test_a_stuck_engine_stops_feeding_the_watchdog(systemd):
         freed.set()
         systemd.settimeout(60)
         assert systemd.recv(64) == b"WATCHDOG=1"
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="It needs POSIX signals.")
+def test_a_stop_can_still_wait_for_a_busy_engine_after_a_signal():
+    main, freed = threading.main_thread().ident, threading.Event()
+
+    def interrupt_the_wait():
+        while not any(
+            frame.f_code is Daemon.wait.__code__
+            for frame, _ in walk_stack(sys._current_frames()[main].f_back)
+        ):
+            pass
+        signal.pthread_kill(main, signal.SIGINT)
+        freed.wait(60)
+
+    with running(Home.find(), grey_camera(), port=0) as daemon:
+        (engine,) = (thread for thread in threading.enumerate() if thread.name == "engine")
+        daemon.engine.call(interrupt_the_wait)
+        daemon.wait()
+        alive = engine.is_alive()
+        freed.set()
+    assert alive and engine not in threading.enumerate()
 
 
 def test_a_damaged_rig_is_kept_aside_and_the_display_says_so():
