@@ -98,7 +98,9 @@ class DiceTracker:
         # If enough are known to be gone, any others that are out of sight are a farm under an arm.
         gone = [old.left_s for old in self._gone if not twin_of(old.die, look.dice)]
         unseen = self.unseen(look) if len(gone) < count else []
-        return max([-math.inf, *gone, *map(self._last_seen_s, unseen)])
+        # What still shows in its place has not left it, though the reader no longer takes it for a die.
+        seen_s = [self._last_seen_s(lying) for lying in unseen if not lying.shows_in(look.frame)]
+        return max([-math.inf, *gone, *seen_s])
 
     def _last_seen_s(self, lying: TrackedDie) -> float:
         since = self._motion.between(lying.seen.t_s, math.inf)
