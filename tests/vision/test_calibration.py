@@ -11,6 +11,7 @@ from tests.vision.throws import FACES, FIVE, FOUR
 from vision import NewerRigError, Reader, Rig, VisionError, calibrate
 from vision.synth.stage import Pose, Stage
 from vision.synth.variety import with_logo
+from vision.training.trial_rigs import TrialRig
 from vision.view import View
 
 SIZES = {"mat_mm": (400, 300), "die_mm": 16, "camera_mm": 450}
@@ -147,3 +148,8 @@ def test_a_cut_off_file_is_named(tmp_path, pattern):
 def test_a_picture_of_another_size_is_refused(reader):
     with pytest.raises(VisionError, match="calibrated at 1280x960"):
         reader.read(Stage(0, size=(640, 480)).empty())
+
+
+def test_faces_that_glare_has_blanked_are_not_learned_as_a_logo():
+    with pytest.raises(VisionError, match="Check the focus and the light"):
+        TrialRig(1036).calibrated()

@@ -154,3 +154,14 @@ def test_a_die_that_reads_two_ways_is_one_die_and_not_sure():
 
 def test_the_weights_stay_under_four_megabytes():
     assert 0 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 4_000_000
+
+
+def test_pips_that_show_through_a_clear_die_never_make_a_sure_five():
+    stage, reader, read = Stage(0), Reader(), []
+    for body in ((0.6, 0.2, 0.02), (0.3, 0.7, 0.05), (0.9, 0.5, 0.1), (0.1, 0.5, 0.9)):
+        white = np.ones_like(stage.look.pip_colours) * 0.8
+        stage.look = replace(stage.look, body=np.array(body), pip_colours=white, clarity=0.95)
+        poses = [Pose(-22, 0, 3, 10), Pose(22, 0, 3, 50)]
+        read += reader.read(close_up(stage, poses)).dice
+    assert len(read) == 8
+    assert not [die for die in read if die.sure and die.face != 3]

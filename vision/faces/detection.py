@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.faces.face_net import Face, FaceNet
 from vision.faces.finder import Spot
-from vision.faces.logo import SAME_LOGO, likeness
+from vision.faces.logo import SAME_LOGO, bears_a_mark, likeness
 from vision.faces.pips import PipFit, fit_pips
 from vision.odds import chance_of, log_odds
 from vision.reading import Die, Picture
@@ -17,7 +17,7 @@ from vision.reading import Die, Picture
 SURE, SURE_IF_AGREED, SURELY_A_DIE = 0.97, 0.8, 0.85
 # Less likely than this to be a die, a spot is not worth a doubt.
 NEGLIGIBLE = 0.25
-_CONVINCED = 0.8
+_CONVINCED, _LOGO = 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Detection:
     `rival` is another value that they gave, just as surely, for the same die cut a little to one side.
     It is `familiar` if its pips are spaced as the bar's own dice's are, or its logo is theirs.
     It is `expected` if it makes up the number of dice that were thrown, and nothing else could.
+    It is `blank` if the nets see a logo where there is no mark at all.
     """
 
     found: float
@@ -35,10 +36,11 @@ class Detection:
     rival: int | None = None
     familiar: bool = False
     expected: bool = False
+    blank: bool = False
 
     @property
     def has_logo(self) -> bool:
-        return self.face.logo > 0.5
+        return self.face.logo > _LOGO and not self.blank
 
     @property
     def strange_logo(self) -> bool:
@@ -107,8 +109,10 @@ class Detection:
             note = f"it is only {self.presence:.0%} likely to be a die"
         elif self.strange_logo:
             note = "it shows a logo or a numeral that is not known"
-        elif self.rival:
-            confidence, note = min(confidence, 0.6), f"it also reads as a {self.rival}"
+        elif self.blank:
+            note = "its face looks blank, perhaps from glare"
+        elif rival := self.rival or (self.pips and self.pips.boldest_alone):
+            confidence, note = min(confidence, 0.6), f"it also reads as a {rival}"
         elif not self.convinced:
             note = f"it looks only somewhat like a {value}"
         elif confidence < (SURE_IF_AGREED if self.agreed else SURE) or self._contradicted:
@@ -154,9 +158,10 @@ class Detector:
 
 
 def _second_witness(picture: Picture, spot: Spot, face: Face, logos: Sequence[bytes]) -> Detection:
-    if logos and face.logo > 0.05 and likeness(picture, face, logos) > 1 - (1 - SAME_LOGO) * face.logo**0.2:
+    marked = face.logo > 0.05 and bears_a_mark(picture, face)
+    if logos and marked and likeness(picture, face, logos) > 1 - (1 - SAME_LOGO) * face.logo**0.2:
         return Detection(spot.score, replace(face, logo=max(face.logo, 0.9)), None, familiar=True)
-    return Detection(spot.score, face, fit_pips(picture, face))
+    return Detection(spot.score, face, fit_pips(picture, face), blank=face.logo > _LOGO and not marked)
 
 
 def without_overlaps(found: list[Detection]) -> list[Detection]:

@@ -13,6 +13,14 @@ from vision.view import Floats
 _SIDE_PX, _SLACK_PX, _SHARE_OF_FACE = 20, 2, 0.8
 PATTERN_BYTES = _SIDE_PX**2
 SAME_LOGO, _MOST_PATTERNS = 0.55, 4
+_MIDDLE_PX, _FAINTEST_MARK = 15, 0.08
+
+
+def bears_a_mark(picture: Picture, face: Face) -> bool:
+    """The nets take a face that glare has blanked for a logo, and one blank face is like any other."""
+    middle = cut(picture, (face.x, face.y), face.sides * _SHARE_OF_FACE / _SIDE_PX, _MIDDLE_PX).astype("f4")
+    dark, light = np.percentile(cv2.GaussianBlur(middle, (0, 0), 0.7), (5, 95), axis=(0, 1)).mean(1)
+    return bool(light - dark > _FAINTEST_MARK * light)
 
 
 def _detail(picture: Picture, face: Face, side_px: int) -> Floats:

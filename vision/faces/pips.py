@@ -34,6 +34,9 @@ _RING /= _RING.sum()
 class PipFit:
     """`gap` is how many grey levels the faintest pip stands above any mark left over, and `margin` is that
     as a share of the boldest. `pips` and `misfit` are in half sides.
+
+    The underside's pips show faintly through a clear die, and turn a two, three or four into a five.
+    `boldest_alone` is the value without them, if a five's pips differ so.
     """
 
     pips: Floats
@@ -41,6 +44,7 @@ class PipFit:
     margin: float
     misfit: float
     by_rims: bool = False  # Such a fit is too rough to measure by, or to overrule the nets.
+    boldest_alone: int | None = None
 
     @property
     def value(self) -> int:
@@ -71,7 +75,7 @@ def fit_pips(picture: Picture, face: Face) -> PipFit | None:
         return best
     ringed = max(_patterns(*_marks(_rings(sharp))), key=_cleanness, default=None)
     if ringed and not (best and (best.value == ringed.value or _cleanness(best) > _cleanness(ringed))):
-        return replace(ringed, by_rims=True)
+        return replace(ringed, by_rims=True, boldest_alone=None)
     return best
 
 
@@ -109,12 +113,15 @@ def _marks(contrast: Floats) -> tuple[Floats, Floats]:
 
 def _patterns(marks: Floats, bold: Floats) -> Iterator[PipFit]:
     """Each number of the boldest marks that stand clear of the rest and lie as that many pips do."""
-    levels = [*bold.tolist(), 0.0]
+    levels, fewer = [*bold.tolist(), 0.0], None
     for value in range(1, min(len(marks), 6) + 1):
         gap = levels[value - 1] - levels[value]
         clear = levels[value - 1] > _FAINTEST and gap > _LEAST_MARGIN * levels[0]
         if clear and (misfit := _misfit(marks[:value])) < _WORST_MISFIT:
-            yield PipFit(marks[:value], gap, gap / levels[0], misfit)
+            yield PipFit(
+                marks[:value], gap, gap / levels[0], misfit, boldest_alone=fewer if value == 5 else None
+            )
+            fewer = value if value > 1 else None
 
 
 def _misfit(pips: Floats) -> float:
