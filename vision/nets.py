@@ -19,10 +19,14 @@ def use_weights(folder: Path) -> None:
 
 
 class Net:
-    """Not for sharing between threads: cv2.dnn keeps its buffers in the net."""
+    """Not for sharing between threads: cv2.dnn keeps its buffers in the net.
 
-    def __init__(self, name: str) -> None:
+    One that is `seldom_run` gives up a little speed for a fraction of the memory.
+    """
+
+    def __init__(self, name: str, *, seldom_run: bool = False) -> None:
         self._net = cv2.dnn.readNetFromONNX(np.fromfile(_folder / f"{name}.onnx", np.uint8))
+        self._net.enableWinograd(not seldom_run)
 
     def run(self, inputs: Sequence[Floats]) -> Floats:
         """One output for each input of rows, columns and channels.

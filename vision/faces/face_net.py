@@ -73,7 +73,7 @@ class FaceNet:
 
     @cached_property
     def _second(self) -> Net:
-        return Net("plain_faces")
+        return Net("plain_faces", seldom_run=True)
 
     def read(self, picture: Picture, spots: Sequence[Spot], *, careful: bool = False) -> list[Face]:
         """One view by the first net or, if `careful`, the mean of several by both."""

@@ -92,7 +92,7 @@ class PostureNet:
 
     @cached_property
     def _second(self) -> Net:
-        return Net("plain_posture")
+        return Net("plain_posture", seldom_run=True)
 
     def read(
         self, picture: Picture, rig: Rig, foreground: Foreground, top: Spot, shape: Shape, *, careful: bool
