@@ -60,6 +60,7 @@ def charge(seen: Evidence, silenced: Collection[str]) -> Charge | None:
         if (
             chance > (_DOUBTED_BY_TWO if by_two else _DOUBTED)
             or chances["flat"] < _HARDLY_FLAT < chances[lie]
+            or (lie == "cocked" and chances[lie] > _NET_ON_A_LEAN)
         ):
             likely.append(Charge(lie, chance, by_two and chance > needed, note))
     return max(
