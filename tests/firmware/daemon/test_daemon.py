@@ -129,13 +129,14 @@ def test_a_stop_can_still_wait_for_a_busy_engine_after_a_signal():
             for frame, _ in walk_stack(sys._current_frames()[main].f_back)
         ):
             pass
-        signal.pthread_kill(main, signal.SIGINT)
+        signal.pthread_kill(main, signal.SIGTERM)
         freed.wait(60)
 
     with running(Home.find(), grey_camera(), port=0) as daemon:
         (engine,) = (thread for thread in threading.enumerate() if thread.name == "engine")
         daemon.engine.call(interrupt_the_wait)
-        daemon.wait()
+        with pytest.raises(SystemExit, match="0"):
+            daemon.wait()
         alive = engine.is_alive()
         freed.set()
     assert alive and engine not in threading.enumerate()
