@@ -42,7 +42,8 @@ class Geometry:
         if _apart(self.mat_mm, typed.mat_mm) > _MAT:
             mats = ("x".join(f"{side:.0f}" for side in sides) for sides in (self.mat_mm, typed.mat_mm))
             said.append("The dice show that the mat is about {} mm, not {}.".format(*mats))
-        if _apart([height := self.view.eye_mm[2]], [typed.camera_mm]) > _MAT:
+        # The height follows from the dice's size, and is known no better.
+        if _apart([height := self.view.eye_mm[2]], [typed.camera_mm]) > _DIE:
             said.append(
                 f"The dice show that the camera is about {height:.0f} mm up, not {typed.camera_mm:g}."
             )
