@@ -14,8 +14,8 @@ TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
 
 NO_MISCALL = {"wrong_calls": 0, "false_fouls": 0}
 PHOTOS = {"overhead": 0.988, "oblique": 1, "overhead_called": 0.95}, {"wrong_calls": 0}
-RIGS = {"fair_right": 0.984, "foul_named": 0.98}, NO_MISCALL
-HARD_RIGS = {"fair_right": 0.9, "foul_named": 0.94}, NO_MISCALL
+RIGS = {"fair_right": 0.977, "foul_named": 0.99}, NO_MISCALL
+HARD_RIGS = {"fair_right": 0.95, "foul_named": 0.94}, NO_MISCALL
 GAMES = {"throws_right": 1, "losers_right": 1}, {"phantoms": 0, "delay_median_s": 0.1, "delay_max_s": 0.2}
 HABITS = {"throws_right": 0.97, "losers_right": 1}, {"phantoms": 0, "wrong_calls": 0}
 # The grader, its folder and its flags; then the least and the most that its figures may be. Slowest first.

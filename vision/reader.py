@@ -25,7 +25,8 @@ class Reader:
     """
 
     def __init__(self, rig: Rig | None = None) -> None:
-        self._finder, self._detector = Finder(_RIG_STRIP_PIXELS) if rig else Finder(), Detector()
+        self._finder = Finder(_RIG_STRIP_PIXELS) if rig else Finder()
+        self._detector = Detector(at_table=rig is not None)
         self._inspector = Inspector(rig, self._finder, self._detector) if rig else None
         self._tracker = self._inspector.tracker if self._inspector else None
         self._measures: OrderedDict[tuple[int, int], Measure] = OrderedDict()

@@ -9,9 +9,13 @@ import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision import NewerRigError, Reader, Rig, VisionError, calibrate
+from vision.faces.detection import Detector
+from vision.faces.face_net import FaceNet
+from vision.faces.finder import Finder
+from vision.faces.logo import pattern_of
+from vision.faces.photo_search import find_dice
 from vision.synth.stage import Pose, Stage
 from vision.synth.variety import with_logo
-from vision.training.trial_rigs import TrialRig
 from vision.view import View
 
 SIZES = {"mat_mm": (400, 300), "die_mm": 16, "camera_mm": 450}
@@ -150,6 +154,15 @@ def test_a_picture_of_another_size_is_refused(reader):
         reader.read(Stage(0, size=(640, 480)).empty())
 
 
-def test_faces_that_glare_has_blanked_are_not_learned_as_a_logo():
-    with pytest.raises(VisionError, match="Check the focus and the light"):
-        TrialRig(1036).calibrated()
+@pytest.mark.parametrize("blanked", [False, True])
+def test_a_face_that_glare_has_blanked_is_no_logo_whatever_the_nets_say(blanked, monkeypatch):
+    stage, detector = Stage(0), Detector(at_table=True)
+    stage.look = with_logo(np.random.default_rng(3), stage.look, 1)
+    picture = stage.picture([Pose(0, 0, 1)])
+    face = find_dice(picture, Finder(), detector)[0].face
+    if blanked:
+        corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 @ face.sides.T + (face.x, face.y)
+        cv2.fillConvexPoly(picture, corners.round().astype(np.int32), (250, 250, 250))
+    monkeypatch.setattr(FaceNet, "read", lambda *_, **__: [face])
+    (found,) = detector.examine(picture, [face], thorough=True, logos=[pattern_of(picture, face)])
+    assert (found.has_logo, found.die().sure) == (not blanked, not blanked)

@@ -72,6 +72,21 @@ def test_the_posture_net_alone_cannot_call_a_foul(stage, reader, monkeypatch, fo
     assert reader.read(stage.picture(FIVE), expect=5).verdict in ("fair", "unsure")
 
 
+def test_a_lean_that_only_the_nets_half_believe_is_asked_about(stage, reader, monkeypatch):
+    torn = Posture(dict.fromkeys(KINDS, 0.0) | {"flat": 0.55, "cocked": 0.45}, 0.1)
+    monkeypatch.setattr(PostureNet, "read", lambda *_, **__: torn)
+    assert reader.read(stage.picture(FIVE), expect=5).verdict == "unsure"
+
+
+def test_a_stack_that_cannot_be_is_no_witness_to_an_object(stage, reader, monkeypatch):
+    stacked = Posture({kind: float(kind == "stacked") for kind in KINDS}, 0)
+    monkeypatch.setattr(PostureNet, "read", lambda *_, **__: stacked)
+    picture = stage.empty()
+    stage.draw_prop(picture, "coin", 105, -60)
+    stage.draw_dice(picture, FIVE)
+    assert reader.read(picture, expect=5).verdict == "unsure"
+
+
 def test_a_calibration_from_the_first_release_with_a_wrong_height_calls_no_false_foul(stage, rig):
     (x, y, z), view = rig.view.eye_mm, rig.view
     old = replace(rig, view=replace(view, eye_mm=(x, y, z * 2), focal_px=view.focal_px * 2), flats=())

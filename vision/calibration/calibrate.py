@@ -156,7 +156,7 @@ def _check_picture(name: str, picture: Picture, empty: Picture) -> None:
 
 
 def _find_throws(names: Sequence[str], empty: Picture, flats: Sequence[Picture]) -> list[list[Detection]]:
-    finder, detector = Finder(), Detector()
+    finder, detector = Finder(), Detector(at_table=True)
     found = [find_dice(picture, finder, detector) for picture in flats]
     sizes = [one.face.size for throw in found for one in throw if one.counts]
     lying = find_dice(empty, finder, detector, float(np.median(sizes))) if sizes else []

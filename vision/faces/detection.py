@@ -127,8 +127,8 @@ class Detection:
 
 
 class Detector:
-    def __init__(self) -> None:
-        self._faces = FaceNet()
+    def __init__(self, *, at_table: bool) -> None:
+        self._faces = FaceNet(at_table=at_table)
 
     def classify(self, picture: Picture, spots: Sequence[Spot]) -> list[Face]:
         return self._faces.read(picture, spots)

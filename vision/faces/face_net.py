@@ -66,10 +66,13 @@ def _sides_of(shape: Floats) -> Floats:
 class FaceNet:
     """Two nets of one shape. The first has met logos, dominoes and hard light, and measures the rise.
     The second knows only plain pip dice, and so is the better at telling those from clutter.
+
+    `at_table`, the first is one trained longer on glare. In a photo, with no empty mat to rule clutter out,
+    that one takes more of it for dice.
     """
 
-    def __init__(self) -> None:
-        self._first = Net("faces")
+    def __init__(self, *, at_table: bool) -> None:
+        self._first = Net("faces" if at_table else "photo_faces")
 
     @cached_property
     def _second(self) -> Net:

@@ -13,7 +13,9 @@ _CALLED_WHEN_SHORT = 0.25
 # The nets may be sure that a die is not flat, and yet share out their belief among the fouls.
 _HARDLY_FLAT = 0.1
 # The least at which each witness can be said to have seen it.
-_NET, _NET_ON_A_LEAN = 0.1, 0.4
+_NET, _NET_ON_A_LEAN, _NET_ALONE = 0.1, 0.4, 0.4
+# A logo on a die's side can look to the nets like a stack, so an object must be seen as one to be called.
+_SEEN_AS_OBJECT = 0.02
 _TIP, _TIP_MISS, _FORESHORTENED = 0.13, 1.3, 0.03
 _WIDER, _THING, _DARK = 0.02, 0.08, 0.3
 # In dice, from the mat's edge to the die's centre.
@@ -60,9 +62,10 @@ def charge(seen: Evidence, silenced: Collection[str]) -> Charge | None:
         if (
             chance > (_DOUBTED_BY_TWO if by_two else _DOUBTED)
             or chances["flat"] < _HARDLY_FLAT < chances[lie]
-            or (lie == "cocked" and chances[lie] > _NET_ON_A_LEAN)
+            or chances[lie] > _NET_ALONE
         ):
-            likely.append(Charge(lie, chance, by_two and chance > needed, note))
+            named = lie != "on_object" or chances[lie] > _SEEN_AS_OBJECT
+            likely.append(Charge(lie, chance, by_two and named and chance > needed, note))
     return max(
         likely,
         key=lambda one: (one.called, chances[one.lie] * one.chance / (1.02 - one.chance)),

@@ -82,8 +82,11 @@ def _rig_cases(seed: int, finder: Finder, detector: Detector) -> Iterator[Case]:
 
 
 def cases_of(seed: int) -> list[Case]:
-    finder, detector = Finder(), Detector()
-    return [*_snapshot_cases(seed, finder, detector), *_rig_cases(seed, finder, detector)]
+    finder = Finder()
+    return [
+        *_snapshot_cases(seed, finder, Detector(at_table=False)),
+        *_rig_cases(seed, finder, Detector(at_table=True)),
+    ]
 
 
 def logistic(features: Sequence[dict[str, float]], answers: Sequence[bool]) -> dict[str, float]:

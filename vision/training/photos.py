@@ -109,7 +109,7 @@ def choose_sources(folders: Sequence[Path], also_trainable: Collection[str]) -> 
 
 @cache
 def _nets() -> tuple[Finder, Detector]:
-    return Finder(), Detector()
+    return Finder(), Detector(at_table=False)
 
 
 def _load(folder: Path, label: PhotoLabel) -> Photo | None:
