@@ -14,10 +14,10 @@ _CALLED_WHEN_SHORT = 0.25
 _HARDLY_FLAT = 0.1
 # The least at which each witness can be said to have seen it.
 _NET, _NET_ON_A_LEAN, _NET_ALONE = 0.1, 0.4, 0.4
-# A logo on a die's side can look to the nets like a stack, so an object must be seen as one to be called.
-_SEEN_AS_OBJECT = 0.02
 _TIP, _TIP_MISS, _FORESHORTENED = 0.13, 1.3, 0.03
 _WIDER, _THING, _DARK = 0.02, 0.08, 0.3
+# A logo on a die's side can look to the nets like a stack, so an object must be seen as one to be called.
+_SEEN_AS_OBJECT = 0.02
 # In dice, from the mat's edge to the die's centre.
 _OFF_MAT, _ON_THE_EDGE = 0.3, -0.1
 
