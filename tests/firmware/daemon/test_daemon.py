@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from traceback import walk_stack
 from urllib.request import Request, urlopen
 
@@ -119,8 +119,21 @@ def test_a_stuck_engine_stops_feeding_the_watchdog(systemd):
         assert systemd.recv(64) == b"WATCHDOG=1"
 
 
+@pytest.fixture
+def ctrl_c_heard():
+    """A job that was started in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="It needs POSIX signals.")
-def test_a_stop_can_still_wait_for_a_busy_engine_after_a_signal():
+@pytest.mark.parametrize(
+    ("stop", "ending"),
+    [(signal.SIGINT, nullcontext()), (signal.SIGTERM, pytest.raises(SystemExit, match="0"))],
+    ids=["Ctrl-C", "SIGTERM"],
+)
+def test_a_stop_can_still_wait_for_a_busy_engine_after_a_signal(stop, ending, ctrl_c_heard):
     main, freed = threading.main_thread().ident, threading.Event()
 
     def interrupt_the_wait():
@@ -129,13 +142,13 @@ def test_a_stop_can_still_wait_for_a_busy_engine_after_a_signal():
             for frame, _ in walk_stack(sys._current_frames()[main].f_back)
         ):
             pass
-        signal.pthread_kill(main, signal.SIGTERM)
+        signal.pthread_kill(main, stop)
         freed.wait(60)
 
     with running(Home.find(), grey_camera(), port=0) as daemon:
         (engine,) = (thread for thread in threading.enumerate() if thread.name == "engine")
         daemon.engine.call(interrupt_the_wait)
-        with pytest.raises(SystemExit, match="0"):
+        with ending:
             daemon.wait()
         alive = engine.is_alive()
         freed.set()
