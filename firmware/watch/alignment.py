@@ -11,6 +11,7 @@ TILE_PX, PATCH_PX = 32, 9
 LEAST_CONTRAST, LEAST_PATCHES = 1.5, 6  # With fewer, the table is too plain to align by.
 ALIKE, ALIGNED = 0.6, 0.25  # The correlation at which a patch is found, and the share that must be.
 SETTLED_PX, MOST_STEPS = 0.03, 6
+_RESTRAINT = 0.02 * np.eye(4, dtype="f4")
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,12 @@ class Aligner:
         self._points, self._patches = points.astype("f4"), band[at]
         self._energy = (self._patches**2).sum(1)
         across, down = (cv2.Sobel(band, -1, x, 1 - x, ksize=1, scale=0.5)[at] for x in (1, 0))
-        self._middle, self._reach = np.divide(band.shape[::-1], 2), max(band.shape) / 2
+        self._middle, self._reach = (band.shape[1] / 2, len(band) / 2), max(band.shape) / 2
         x, y = np.moveaxis((points - self._middle) / self._reach, 2, 0)
         # How each pixel changes with a shift across and down, a zoom and a turn.
-        self._slopes = np.stack([across, down, across * x + down * y, down * x - across * y], 1).astype("f4")
-        self._hessians = self._slopes @ self._slopes.swapaxes(1, 2)
+        slopes = np.stack([across, down, across * x + down * y, down * x - across * y], 1).astype("f4")
+        self._slopes = slopes.swapaxes(0, 1).reshape(4, -1)
+        self._hessians = (slopes @ slopes.swapaxes(1, 2)).reshape(-1, 16)
 
     def fit(self, tone: Grid, start: Grid) -> Fit:
         if len(self._points) < LEAST_PATCHES:
@@ -72,18 +74,21 @@ class Aligner:
             gains = np.einsum("ij,ij->i", seen, self._patches) / self._energy
             alike = gains * np.sqrt(self._energy / (np.einsum("ij,ij->i", seen, seen) + 1))
             # Each patch has one vote, less as something hides it. Its own gain takes out shadows.
-            weights = alike.clip(0) ** 6 / self._energy
-            misses = seen / gains.clip(0.3)[:, None] - self._patches
-            pull = weights @ (self._slopes @ misses[..., None])[..., 0]
-            step = np.linalg.solve(np.tensordot(weights, self._hessians, 1) + 0.02 * np.eye(4), pull)
-            across, down, zoom, turn = step.tolist()
-            linear = np.eye(2) - np.array([[zoom, -turn], [turn, zoom]]) / self._reach
-            moved = np.column_stack([linear, self._middle - linear @ self._middle - (across, down)])
-            place = place @ np.vstack([moved, (0, 0, 1)])
-            if abs(step).max() < SETTLED_PX:
+            weights = np.maximum(alike, 0) ** 6 / self._energy
+            misses = (seen / np.maximum(gains, 0.3)[:, None] - self._patches) * weights[:, None]
+            hessian = (weights @ self._hessians).reshape(4, 4) + _RESTRAINT
+            step = cv2.solve(hessian, self._slopes @ misses.ravel())[1].ravel().tolist()
+            place = self._moved(place, *step)
+            if max(map(abs, step)) < SETTLED_PX:
                 break
         found = np.sort(gains[alike > ALIKE])
         return Fit(place, len(found) / len(gains), float(found[len(found) * 3 // 4]) if len(found) else 0)
+
+    def _moved(self, place: Grid, across: float, down: float, zoom: float, turn: float) -> Grid:
+        (x, y), zoom, turn = self._middle, zoom / self._reach, turn / self._reach
+        rows = (1 - zoom, turn, zoom * x - turn * y - across), (-turn, 1 - zoom, turn * x + zoom * y - down)
+        moved: Grid = place @ np.array((*rows, (0, 0, 1)))
+        return moved
 
 
 def _band(tone: Grid) -> Grid:

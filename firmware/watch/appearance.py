@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache, partial
 from typing import get_args
 
 from firmware.throw import Context, Foul
@@ -11,6 +12,7 @@ from firmware.watch.judge import comes_from_a_throw
 from firmware.watch.look import SAME_PLACE, Look, apart, as_seen, faces_of, twin_of
 from firmware.watch.lying import Known
 from firmware.watch.observation import Observation
+from firmware.watch.rolling import trace_roll
 from vision import Die
 
 GONE_S = 0.5  # Time for a die that another has knocked to come to rest again.
@@ -132,8 +134,11 @@ class Appearance:
     def _take(self, look: Look, new: list[Die], kept: list[Die]) -> None:
         past, earlier = self._past, self._rested
         others = any(not twin_of(die, self.new) for die in new)
+        roll_of = cache(partial(trace_roll, motion=past.motion))
         if not self.new or (others and not self._is_measured(len(new))):
-            self._arrival, farmed = measure(new, kept, look, past, self._context.farm)
+            self._arrival, farmed = measure(
+                {die: roll_of(die) for die in new}, kept, look, past, self._context.farm
+            )
             new, kept = [die for die in new if die not in farmed], kept + farmed
         self.look, self.new = (
             look,
@@ -145,7 +150,10 @@ class Appearance:
                 in_time = [one for one in new if twin_of(one, earlier)] or [
                     one for one in new if one is not die
                 ]
-                if die not in in_time and (how := came_late(die, in_time, self._rested_s, past.motion)):
+                rolls = [roll_of(one) for one in in_time]
+                if die not in in_time and (
+                    how := came_late(die, roll_of(die), rolls, self._rested_s, past.motion)
+                ):
                     self._late, self._lateness = die, how
             self._rested_s = look.t_s if len(new) != len(earlier) else self._rested_s
         self.kept, self.spares = self._in_the_game([self._as_it_stayed(die) for die in kept], len(new))

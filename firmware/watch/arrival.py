@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Literal
@@ -16,7 +16,7 @@ from firmware.watch.lying import Lying, is_bare
 from firmware.watch.motion import Moment, Motion
 from firmware.watch.observation import Arrival
 from firmware.watch.rims import Rims
-from firmware.watch.rolling import trace_roll
+from firmware.watch.rolling import Roll
 from firmware.watch.sensor import Sensor
 from vision import Die
 
@@ -49,11 +49,10 @@ class Past:
 
 
 def measure(
-    new: list[Die], kept: list[Die], look: Look, past: Past, farm: Sequence[int]
+    rolls: Mapping[Die, Roll], kept: list[Die], look: Look, past: Past, farm: Sequence[int]
 ) -> tuple[Arrival, list[Die]]:
-    """Also gives those of the `new` dice that turn out to be a farm, slid or put down before the throw."""
-    motion, lying, sensor = past.motion, past.lying, past.sensor
-    rolls = {die: trace_roll(die, motion) for die in new}
+    """`rolls` are the new dice's. Also gives those that turn out to be a farm, put down before the throw."""
+    new, motion, lying, sensor = list(rolls), past.motion, past.lying, past.sensor
     rests_s = sorted(roll.rested_s for roll in rolls.values())
     rims = Rims(new, look)
     rim, slammed = _rim_over(new, rims, rests_s[(len(new) - 1) // 2], past)
@@ -141,10 +140,9 @@ def _rim_over(dice: list[Die], rims: Rims, shown_s: float, past: Past) -> tuple[
     return best
 
 
-def came_late(die: Die, others: list[Die], read_s: float, motion: Motion) -> Lateness | None:
+def came_late(die: Die, roll: Roll, others: list[Roll], read_s: float, motion: Motion) -> Lateness | None:
     """Whether it was absent for a while in which nothing rolled, and the others lay as at `read_s`."""
-    roll = trace_roll(die, motion)
-    rested_s = min(read_s, max((trace_roll(other, motion).rested_s for other in others), default=math.inf))
+    rested_s = min(read_s, max((other.rested_s for other in others), default=math.inf))
     quiet = [
         moment
         for moment in motion.between(rested_s, roll.began_s)

@@ -38,12 +38,14 @@ _BLOCK = np.ones((2, 2), np.uint8)
 class Moment:
     """One steadied frame. It is not `fresh` if the stream stuck as something moved.
 
-    By cell, what is `moving`, and what is `lively`: it has moved in the last second.
+    By cell, the `strength` of its `detail`, what is `moving`, and what is `lively`: it has moved in the last
+    second.
     """
 
     t_s: float
     tone: Grid
     detail: Grid
+    strength: Grid
     moving: Grid
     fresh: bool = True
     sharp: bool = True
@@ -51,7 +53,8 @@ class Moment:
 
     @classmethod
     def still(cls, t_s: float, tone: Grid) -> "Moment":
-        return cls(t_s, tone, _detail(tone), np.zeros(by_cell(tone).shape, bool))
+        strength = _strength(detail := _detail(tone))
+        return cls(t_s, tone, detail, strength, np.zeros(strength.shape, bool))
 
     @property
     def good(self) -> bool:
@@ -61,11 +64,6 @@ class Moment:
     def shade(self) -> Grid:
         """The `tone` of each cell."""
         return by_cell(self.tone)
-
-    @cached_property
-    def strength(self) -> Grid:
-        """How much `detail` each cell has."""
-        return _strength(self.detail)
 
     def likeness(self, other: "Moment", die: Die) -> float:
         """How much the other shows the same thing in that die's place, turned the same way: up to 1."""
@@ -95,6 +93,7 @@ class Motion:
         self._stuck_s: float | None = None
         self._was_live = True
         self._things: WeakKeyDictionary[Moment, tuple[Grid, Grid]] = WeakKeyDictionary()
+        self._rolling: WeakKeyDictionary[Moment, Grid] = WeakKeyDictionary()
 
     def see(self, shot: Shot) -> None:
         t_s, detail = shot.t_s, _detail(shot.tone)
@@ -103,15 +102,14 @@ class Motion:
             # Most of the view rests even while an arm crosses it, so the lower third is the camera's noise.
             sample = np.sort(change[::4, ::4], axis=None)
             self._least = max(LEAST_CHANGE, int(NOISE_MARGIN * sample[len(sample) // 3]))
-        moving = change > self._least
-        if moving.any():
-            moving &= self._exceeds(change, _strength(detail))
+        moving = self._exceeds(change, strength := _strength(detail))
         sharp = shot.sharpness >= (BLURRED if self.now.sharp else FOCUSED)
         fresh = self._is_fresh(shot, moving)
         if moving.any():
             self._cell_moved_s[moving] = self.moved_s = t_s
             self._stirred |= moving
-        self.now = Moment(t_s, shot.tone, detail, moving, fresh, sharp, self._cell_moved_s > t_s - LIVELY_S)
+        lively = self._cell_moved_s > t_s - LIVELY_S
+        self.now = Moment(t_s, shot.tone, detail, strength, moving, fresh, sharp, lively)
         self.history.append(self.now)
         while t_s - self.history[0].t_s > MEMORY_S:
             self.history.popleft()
@@ -166,6 +164,8 @@ class Motion:
 
     def rolling(self, moment: Moment, die_px: float) -> Grid:
         """The cells where something as small as a few dice is moving, with bare table all round it."""
+        if moment in self._rolling:
+            return self._rolling[moment]
         # A tumbling die changes all over. A hand changes only along its edges, in lines one cell wide.
         solid: Grid = cv2.dilate(cv2.erode(moment.moving.view(np.uint8), _BLOCK), _BLOCK, anchor=(0, 0)) > 0
         if solid.any():
@@ -173,6 +173,7 @@ class Motion:
             small, large = self.things(moment, die_px)
             was_there = self.things(self.before(moment.t_s - LIVELY_S), die_px)[1]
             solid &= small | islands(large & (moment.lively | ~was_there), die_px, HANDFUL * die_px)[0]
+        self._rolling[moment] = solid
         return solid
 
     def things(self, moment: Moment, die_px: float) -> tuple[Grid, Grid]:

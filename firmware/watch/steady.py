@@ -132,8 +132,8 @@ def _logarithm(step: int) -> Grid:
 
 
 def _furthest_px(place: Grid, other: Grid, shape: tuple[int, ...]) -> float:
-    height, width = shape[:2]
-    return float(abs((place - other) @ ((0, width, 0, width), (0, 0, height, height), (1, 1, 1, 1))).max())
+    (height, width), rows = shape[:2], (place - other).tolist()
+    return float(max(abs(a * x + b * y + c) for a, b, c in rows for x in (0, width) for y in (0, height)))
 
 
 def _warped(picture: Grid, place: Grid, way: int) -> Picture:
