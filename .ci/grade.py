@@ -4,11 +4,14 @@ A few allow one picture more, since processors round the nets' sums differently.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from vision.training.photos import kept_back
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRAINED_ON = ("damiantab", "epanemu", "rune55-byler", "rune55-cup")
@@ -22,9 +25,10 @@ NO_MISHAP = {"phantoms": 0, "wrong_calls": 0, "lost": 0}
 ALL_RIGHT = {"throws_right": 1, "losers_right": 1}, NO_MISHAP
 GAMES = ALL_RIGHT[0], NO_MISHAP | {"delay_median_s": 0.1, "delay_max_s": 0.2}
 HABITS = {"throws_right": 0.97, "losers_right": 1}, NO_MISHAP
+KEPT_BACK = "kept back"
 UNAIDED = "--no-calibration", "--no-sensor"
 # The grader, its folder and its flags; then the least and the most that its figures may be. Slowest first.
-# In place of a flag, the name of a trouble has the game disturbed first.
+# In place of a flag, the name of a trouble has the game disturbed first, and KEPT_BACK grades that third.
 GRADERS = {
     ("photos", "photos", "--except", *TRAINED_ON): PHOTOS,
     ("games", "habits"): HABITS,
@@ -50,6 +54,9 @@ GRADERS = {
         {"fair_right": 0.98, "foul_named": 0.8},
         {"wrong_calls": 1, "false_fouls": 0},
     ),
+    ("photos", "photos", KEPT_BACK, "--except", *TRAINED_ON): PHOTOS,
+    ("rigs", "real-rigs/box", KEPT_BACK): ({"fair_right": 0.98}, {"wrong_calls": 1, "false_fouls": 0}),
+    ("rigs", "real-rigs/slate", KEPT_BACK): ({"fair_right": 0.98}, NO_MISCALL),
     ("rigs", "real-rigs/slate"): ({"fair_right": 0.98}, NO_MISCALL),
 }
 CLIPS = {
@@ -68,11 +75,26 @@ def lines(*command):
     return [json.loads(line) for line in run(*command).splitlines()]
 
 
+def part_kept_back(folder, scratch, source):
+    part = shutil.copytree(
+        folder, scratch / folder.name, copy_function=lambda old, new: Path(new).symlink_to(old)
+    )
+    (part / "labels.jsonl").unlink()
+    labels = (folder / "labels.jsonl").read_text().splitlines(keepends=True)
+    (part / "labels.jsonl").write_text(
+        "".join(one for one in labels if kept_back(source + json.loads(one)["file"]))
+    )
+    return part
+
+
 def graded(words):
     kind, name, *flags = words
     with tempfile.TemporaryDirectory() as scratch:
         folder = SHARED / name
-        if flags and not flags[0].startswith("--"):
+        if KEPT_BACK in flags:
+            flags.remove(KEPT_BACK)
+            folder = part_kept_back(folder, Path(scratch), "" if kind == "photos" else f"{folder.name}/")
+        elif flags and not flags[0].startswith("--"):
             run(sys.executable, SHARED / "disturb.py", folder, scratch, flags.pop())
             folder = scratch
         (figures,) = lines(sys.executable, SHARED / "grade.py", kind, folder, *flags)

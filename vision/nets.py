@@ -44,6 +44,11 @@ class Net:
         return np.array(outputs)
 
 
+def second_opinions(name: str) -> list[Net]:
+    """Other nets for the same job, such as `faces-2`, if the weights have any."""
+    return [Net(file.stem, seldom_run=True) for file in sorted(_folder.glob(f"{name}-*.onnx"))]
+
+
 def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(-1, keepdims=True))
     return np.asarray(odds / odds.sum(-1, keepdims=True))

@@ -1,4 +1,4 @@
-"""Combines witnesses by logistic regression. `training/fit_odds.py` fits it on scenes no net has seen."""
+"""Turns the witnesses' evidence into chances, by the logistic regression that `training/fit_odds.py` fits."""
 
 import json
 import math
@@ -9,18 +9,27 @@ from vision.nets import weights_file
 
 FILE = "odds.json"
 
+Features = Mapping[str, float]
+
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
     return dict(json.loads(weights_file(FILE).read_text("utf-8")))
 
 
+def clipped(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)
+
+
 def log_odds(chance: float, most: float = 9.0) -> float:
-    return min(max(math.log(max(chance, 1e-12) / max(1 - chance, 1e-12)), -most), most)
+    return clipped(math.log(max(chance, 1e-12) / max(1 - chance, 1e-12)), -most, most)
 
 
-def chance_of(question: str, features: Mapping[str, float]) -> float:
+def odds_of(question: str, features: Features) -> float:
+    """A witness that the fit found no use for has no weight."""
     weights = _weights()[question]
-    return 1 / (
-        1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in features.items()))
-    )
+    return math.exp(weights["bias"] + sum(weights.get(name, 0) * value for name, value in features.items()))
+
+
+def chance_of(question: str, features: Features) -> float:
+    return 1 - 1 / (1 + odds_of(question, features))

@@ -22,8 +22,6 @@ Places = Sequence[tuple[float, float]]
 
 _MEASURES_KEPT = 400
 _LEAST_DICE = 4  # Until it has seen so many lie flat, a table calls no foul.
-# On a rig only an arm makes the finder's input large, and a little time then matters less than memory.
-_RIG_STRIP_PIXELS = 40_000
 
 
 class Reader:
@@ -40,15 +38,19 @@ class Reader:
         self._measures: OrderedDict[tuple[int, int], tuple[Measure, bytes]] = OrderedDict()
 
     @cached_property
-    def _for_photos(self) -> tuple[Finder, Detector]:
-        return Finder(), Detector(at_table=False)
+    def _for_photos(self) -> Detector:
+        return Detector(at_table=False)
 
     @cached_property
-    def _for_tables(self) -> tuple[Finder, Detector]:
-        return Finder(_RIG_STRIP_PIXELS), Detector(at_table=True)
+    def _for_tables(self) -> Detector:
+        return Detector(at_table=True)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder()
 
     def _inspecting(self, rig: Rig) -> Inspector:
-        return Inspector(rig, *self._for_tables)
+        return Inspector(rig, self._finder, self._for_tables)
 
     @property
     def rig(self) -> Rig | None:
@@ -111,7 +113,7 @@ class Reader:
         """Without `expect`, any number of dice is fair."""
         inspector, new_view = self._inspector, self._new_view
         if not inspector or new_view is not None:
-            found = find_dice(picture, *self._for_photos, in_play=new_view is not None)
+            found = find_dice(picture, self._finder, self._for_photos, in_play=new_view is not None)
             inspector = None if new_view is None else self._on_trial_of(first_rig(picture, new_view, found))
             if not inspector:
                 return verdict(*read_photo(picture, found), expect)

@@ -10,6 +10,7 @@ import pytest
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision import NewerRigError, Reader, Rig, VisionError, calibrate
 from vision.calibration.mat_finder import find_corners
+from vision.synth.logos import silhouette
 from vision.synth.stage import Pose, Stage
 from vision.synth.variety import with_logo
 from vision.view import View
@@ -94,6 +95,14 @@ def test_a_logo_is_learned_as_the_ace_unless_it_may_be_the_six(logo_face, verdic
     reader = Reader(Rig.load(tmp_path))
     reading = reader.read(stage.picture(FIVE), 5)
     assert (reading.verdict, reading.faces[0], "logo" in reader.rig.notes[0]) == (verdict, 1, True)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3])
+def test_dice_whose_logo_is_a_solid_shape_are_calibrated_and_read(seed):
+    stage = Stage(seed)
+    stage.look = replace(stage.look, logos={1: silhouette(np.random.default_rng(seed))})
+    reading = Reader(calibrate(stage.empty(), stage.flat_throws()[:2], **SIZES)).read(stage.picture(FIVE), 5)
+    assert (reading.verdict, reading.faces) == ("fair", FACES)
 
 
 def askew(pose):

@@ -72,10 +72,14 @@ def test_the_posture_net_alone_cannot_call_a_foul(stage, reader, monkeypatch, fo
     assert reader.read(stage.picture(FIVE), expect=5).verdict in ("fair", "unsure")
 
 
-def test_a_lean_that_only_the_nets_half_believe_is_asked_about(stage, reader, monkeypatch):
+def test_a_lean_that_the_nets_half_believe_is_never_fair_if_the_die_also_measures_so(
+    stage, reader, monkeypatch
+):
     torn = Posture(dict.fromkeys(KINDS, 0.0) | {"flat": 0.55, "cocked": 0.45}, 0.1)
     monkeypatch.setattr(PostureNet, "read", lambda *_, **__: torn)
-    assert reader.read(stage.picture(FIVE), expect=5).verdict == "unsure"
+    leaning = stage.picture([*FOUR, stage.leaning_on(FOUR[3], 3, 20)])
+    assert reader.read(leaning, expect=5).verdict in ("unsure", "cocked")
+    assert reader.read(stage.picture(FIVE), expect=5).verdict == "fair"
 
 
 def test_a_stack_that_cannot_be_is_no_witness_to_an_object(stage, reader, monkeypatch):

@@ -1,6 +1,8 @@
 """Reading with no rig, and how the witnesses to a face are weighed."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,9 +16,10 @@ from vision.faces.pips import fit_pips
 from vision.nets import WEIGHTS
 from vision.synth.dominoes import lay_dominoes
 from vision.synth.logos import numeral
-from vision.synth.snapshots import snapshot
 from vision.synth.stage import Pose, Stage
 from vision.synth.variety import with_logo
+
+FOOLING = Path(__file__).parents[1] / "fixtures" / "fooling-scenes"
 
 
 @pytest.mark.parametrize("scale", [0.7, 1, 3.5])
@@ -40,12 +43,14 @@ def test_a_picture_with_no_dice_is_never_fair(size):
 
 
 def test_sure_dice_are_right_even_in_scenes_made_to_fool_it():
-    rng, reader, right = np.random.default_rng(2026), Reader(), []
-    for _ in range(25):
-        scene = snapshot(rng)
-        for die in reader.read(scene.picture).dice:
-            near = [true for true in scene.dice if np.hypot(*(true.centre - (die.x, die.y))) < die.size / 2]
-            right += [die.face in [true.face for true in near]] * die.sure
+    # Rendered snapshots, one above another, and a line for each with its dice's x, y and face.
+    pictures = cv2.imread(str(FOOLING.with_suffix(".jpg"))).reshape(-1, 256, 256, 3)
+    labels = map(json.loads, FOOLING.with_suffix(".jsonl").read_text().splitlines())
+    reader, right = Reader(), []
+    for picture, dice in zip(pictures, labels, strict=True):
+        for die in reader.read(picture).dice:
+            near = [face for x, y, face in dice if np.hypot(x - die.x, y - die.y) < die.size / 2]
+            right += [die.face in near] * die.sure
     assert len(right) > 45
     assert all(right)
 

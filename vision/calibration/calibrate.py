@@ -83,9 +83,8 @@ def _with_dice(rig: Rig, flats: Sequence[Picture], throws: list[list[Detection]]
     measures: list[Measure] = []
     logos = []
     for picture, throw in zip(flats, throws, strict=True):
-        faces, unknown = [one.face for one in throw], np.zeros((len(throw), 2))
         dice = [(one.face, measure(rig.view, rig.die_mm, one)) for one in throw]
-        arounds = surroundings(picture, backdrop.compare(picture), rig, faces, dice, unknown)
+        arounds = surroundings(picture, backdrop.compare(picture), rig, dice, np.zeros((len(dice), 2)))
         for one, (_, die), around in zip(throw, dice, arounds, strict=True):
             measures.append(structs.replace(die, shadow=around.shadow))
             logos += [pattern_of(picture, one.face)] if one.has_logo else []

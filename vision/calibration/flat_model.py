@@ -37,7 +37,6 @@ class FlatModel:
     planes: Floats
     tip_spread: float
     spans_mm: dict[int, float]
-    proven: bool = True  # Whether any dice have gone into it.
 
     def at(self, x: float, y: float) -> Expected:
         values = _terms(self.size, x, y) @ self.planes
@@ -74,7 +73,7 @@ def flat_model(
     played: Sequence[Measure],
 ) -> FlatModel:
     """Dice from play refine the calibration's, within bounds. An old calibration has none, and no bounds."""
-    model = FlatModel(size, np.zeros((3, len(_MISS))), _UNPROVEN_SPREAD, spans_mm, proven=False)
+    model = FlatModel(size, np.zeros((3, len(_MISS))), _UNPROVEN_SPREAD, spans_mm)
     if calibrated:
         model = FlatModel(size, *_fit(size, face_mm, calibrated), spans_mm)
     if len(played) < _ENOUGH_DICE:

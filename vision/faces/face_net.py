@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from vision.crops import cut, normalised, turned
 from vision.faces.finder import Spot
-from vision.nets import Net, softmax
+from vision.nets import Net, second_opinions, softmax, weights_file
 from vision.reading import Picture
 from vision.view import Floats
 
@@ -18,7 +18,7 @@ CROP_PX, FACE_PX = 48, 26.0
 # A face with a logo or a numeral in place of pips.
 LOGO = 7
 # No die, one to six, or a logo; the step to the centre and the log of the size; the face's slant; its turn;
-# the die's rise; and the log of the rise's likely error.
+# the die's rise; and the log of the rise's likely error. Any further outputs are for training.
 CLASSES, OUTPUTS = 8, 19
 # Each view's zoom across and down. A negative one is a mirror image.
 _ONE_VIEW, _MORE_VIEWS = np.ones((1, 2)), np.array([(-1, 1), (1.12, 1.12), (-0.9, 0.9), (1, 1)])
@@ -64,22 +64,22 @@ def _sides_of(shape: Floats) -> Floats:
 
 
 class FaceNet:
-    """Two nets of one shape. The first has met logos, dominoes and hard light, and measures the rise.
-    The second knows only plain pip dice, and so is the better at telling those from clutter.
+    """The first net measures, and knows logos. Any others give a second opinion on the pips.
 
-    `at_table`, the first is one trained longer on glare. In a photo, with no empty mat to rule clutter out,
-    that one takes more of it for dice.
+    With no empty mat to rule clutter out, a net made for photos takes the first's place, if there is one.
     """
 
     def __init__(self, *, at_table: bool) -> None:
-        self._first = Net("faces" if at_table else "photo_faces")
+        self._first = Net(
+            "faces" if at_table or not weights_file("photo_faces.onnx").exists() else "photo_faces"
+        )
 
     @cached_property
-    def _second(self) -> Net:
-        return Net("plain_faces", seldom_run=True)
+    def _others(self) -> list[Net]:
+        return second_opinions("faces")
 
     def read(self, picture: Picture, spots: Sequence[Spot], *, careful: bool = False) -> list[Face]:
-        """One view by the first net or, if `careful`, the mean of several by both."""
+        """One view by the first net or, if `careful`, the mean of several by all."""
         if not spots:
             return []
         scales = _MORE_VIEWS if careful else _ONE_VIEW
@@ -88,9 +88,9 @@ class FaceNet:
             for spot in spots
             for scale in scales
         ]
-        nets = (self._first, self._second) if careful else (self._first,)
-        said = np.stack([net.run(inputs).reshape(len(spots), len(scales), OUTPUTS) for net in nets], 1)
-        classes, measures = softmax(said[..., :CLASSES]).mean(2), said[:, 0, :, CLASSES:]
+        nets = (self._first, *self._others) if careful else (self._first,)
+        said = np.stack([net.run(inputs).reshape(len(spots), len(scales), -1) for net in nets], 1)
+        classes, measures = softmax(said[..., :CLASSES]).mean(2), said[:, 0, :, CLASSES:OUTPUTS]
         measures[..., :2] *= scales
         measures[..., 2] = np.exp(measures[..., 2].clip(-0.7, 0.7)) * scales[:, 1]
         measures[..., (4, 7, 8)] *= np.sign(scales[:, :1])

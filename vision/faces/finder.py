@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from vision.view import Floats
 
 STRIDE_PX = 8
 MOST_DICE = 100
-_OVERLAP_CELLS = 6
+_STRIP_PIXELS, _OVERLAP_CELLS = 150_000, 6
 SMALLEST_PX, BEST_PX = 13.0, 21.0
 # Per cell: is it a top face, the step to its centre, the log of its size, and (for training) its value.
 OUTPUTS = 11
@@ -32,9 +33,12 @@ class Spot:
         return math.hypot(self.x - other.x, self.y - other.y) < share * max(self.size, other.size)
 
 
-def distinct(spots: list[Spot], share: float = 0.55) -> list[Spot]:
+_Spot = TypeVar("_Spot", bound=Spot)
+
+
+def distinct(spots: list[_Spot], share: float = 0.55) -> list[_Spot]:
     """The best of each group that overlaps, best first."""
-    kept: list[Spot] = []
+    kept: list[_Spot] = []
     for spot in sorted(spots, key=lambda spot: -spot.score):
         if not any(spot.overlaps(other, share) for other in kept):
             kept.append(spot)
@@ -42,8 +46,8 @@ def distinct(spots: list[Spot], share: float = 0.55) -> list[Spot]:
 
 
 class Finder:
-    def __init__(self, strip_pixels: int = 800_000) -> None:
-        self._net, self._strip_pixels = Net("finder"), strip_pixels
+    def __init__(self) -> None:
+        self._net = Net("finder")
 
     def find(self, picture: Picture, scale: float, least: float = 0.12, margin_px: int = 0) -> list[Spot]:
         """Top faces of a size that the net knows once the picture is scaled.
@@ -70,7 +74,7 @@ class Finder:
 
     def _cells(self, picture: Picture) -> Floats:
         """A large picture goes through in overlapping strips, since the net needs 50 bytes for each pixel."""
-        rows = max(self._strip_pixels // picture.shape[1] // STRIDE_PX, 10)
+        rows = max(_STRIP_PIXELS // picture.shape[1] // STRIDE_PX, 10)
         strips = []
         for first in range(0, -(-len(picture) // STRIDE_PX), rows):
             above = min(first, _OVERLAP_CELLS)

@@ -16,22 +16,18 @@ from numpy.typing import ArrayLike
 from vision.crops import cut, logarithm, normalised, turned
 from vision.faces.finder import Spot
 from vision.foreground import Foreground
-from vision.nets import Net, softmax
+from vision.nets import Net, second_opinions, softmax
 from vision.reading import Picture
 from vision.rig import Rig
 from vision.view import Floats, View
 
 CROP_PX, DIE_PX, CHANNELS = 64, 27.0, 8
-KINDS = ("flat", "stacked", "cocked", "on_object", "covered", "nothing")
-# The kinds; which way the top face tips; and, for training, how far up the die rests and its turn.
-OUTPUTS = len(KINDS) + 5
-_ALIKE = {
-    "stacked": ("stacked", "cocked", "on_object"),
-    "cocked": ("cocked", "stacked"),
-    "on_object": ("on_object", "stacked"),
-}
+LIES = ("flat", "stacked", "cocked", "on_object", "covered")
+KINDS = (*LIES, "nothing")
+# The kinds, and which way the top face tips. Any further outputs are for training.
+OUTPUTS = len(KINDS) + 2
 _TIP = len(KINDS)
-# How sure the first net must be that a die is flat, and the two together of any kind, to look no further.
+# How sure the first net must be that a die is flat, and all together of any kind, to look no further.
 _PLAIN, _SETTLED = 0.993, 0.95
 
 _TOWARD_CAMERA = np.tile(np.linspace(-1, 1, CROP_PX, dtype="f4"), (CROP_PX, 1))
@@ -44,19 +40,12 @@ class Posture:
     chances: dict[str, float]
     tip: float
 
-    def like(self, foul: str) -> float:
-        """The chance of that foul, or of one that the nets mistake for it."""
-        return sum(self.chances[kind] for kind in _ALIKE[foul])
-
 
 class Shape(NamedTuple):
     """A flat die's at some place: its side, and how far it seems to tip, as in a `Measure`."""
 
     die_mm: float
     tip: Floats
-
-
-FLAT = Posture({kind: float(kind == "flat") for kind in KINDS}, 0.0)
 
 
 def squared_up(view: View, top_px: ArrayLike, die_mm: float, tip: ArrayLike = (0, 0)) -> tuple[Floats, float]:
@@ -83,30 +72,26 @@ def posture_input(patch: Picture, empty: Picture, light: Floats, slant: float) -
 
 
 class PostureNet:
-    """Two nets of one shape. The first has met hard light. The second, which has not, raises more false
-    alarms and misses fewer fouls.
-    """
-
     def __init__(self) -> None:
         self._first = Net("posture")
 
     @cached_property
-    def _second(self) -> Net:
-        return Net("plain_posture", seldom_run=True)
+    def _all(self) -> list[Net]:
+        return [self._first, *second_opinions("posture")]
 
     def read(
         self, picture: Picture, rig: Rig, foreground: Foreground, top: Spot, shape: Shape, *, careful: bool
     ) -> Posture:
-        """The first net looks. If `careful` or in doubt the second does, and then both at a mirror image."""
+        """One net looks. If `careful` or in doubt any others do, and then all at a mirror image."""
         steps, slant = squared_up(rig.view, (top.x, top.y), *shape)
         centre = patch_centre((top.x, top.y), steps, slant)
         patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, rig.empty))
         stack = posture_input(patch, mat, foreground.light_at(centre, steps, CROP_PX), slant)
         said = self._first.run([stack])
         if careful or _chances(said)[0] < _PLAIN:
-            said = np.vstack([said, self._second.run([stack])])
+            said = np.vstack([said, *(net.run([stack]) for net in self._all[1:])])
             if _chances(said).max() < _SETTLED:
-                said = np.vstack([said, *(net.run([stack[::-1]]) for net in (self._first, self._second))])
+                said = np.vstack([said, *(net.run([stack[::-1]]) for net in self._all)])
         tip = float(np.hypot(*said[:, _TIP : _TIP + 2].T).mean())
         return Posture(dict(zip(KINDS, _chances(said).tolist(), strict=True)), tip)
 
@@ -115,7 +100,7 @@ class PostureNet:
     ) -> Floats:
         """The log odds of flat against cocked, were the die seen at each of these shares of its slant.
 
-        The second net is asked, since it is the less forgiving of a wrong geometry.
+        The last net is asked. Of the shipped two, it is the less forgiving of a wrong geometry.
         """
         steps, slant = squared_up(view, (top.x, top.y), die_mm)
         stacks = []
@@ -124,7 +109,7 @@ class PostureNet:
             patch, mat = (cut(whole, centre, steps, CROP_PX) for whole in (picture, empty))
             light = np.median(logarithm(patch) - logarithm(mat), axis=(0, 1))
             stacks.append(posture_input(patch, mat, light, tried))
-        said = self._second.run(stacks)
+        said = self._all[-1].run(stacks)
         return np.asarray(said[:, KINDS.index("flat")] - said[:, KINDS.index("cocked")])
 
 

@@ -39,10 +39,7 @@ class Surroundings:
     thing: float
     dark: float
     near: float  # The share of a wider ring that is either: something to lean on.
-    shadow: tuple[float, float] | None
-
-
-BARE = Surroundings(0, 0, 0, None)
+    shadow: tuple[float, float]
 
 
 def _outline(face: Face, die: Measure, die_mm: float) -> Floats:
@@ -71,7 +68,7 @@ def _things_and_shade(seen: Picture, bare: Picture, *, relit: bool) -> tuple[Fla
     tint = abs(tints - from_die[..., None] * own).sum(2)
     # What light is left in a deep shadow comes from elsewhere, and may be of any colour.
     thing = (lighter > _CHANGE) | ((tint > _TINT - np.minimum(lighter, 0) * 0.2) & (lighter > -_DEEP))
-    return thing, (lighter < -_CHANGE) & ~thing
+    return thing, lighter < -_CHANGE
 
 
 def _distances(face: Face, centre: Floats, outlines: Sequence[tuple[Face, Floats]]) -> Floats:
@@ -91,15 +88,14 @@ def surroundings(
     picture: Picture,
     foreground: Foreground,
     rig: Rig,
-    faces: Sequence[Face],
     dice: Sequence[tuple[Face, Measure]],
     shadows: Floats,
 ) -> list[Surroundings]:
-    """Those of each of `faces`, given where `shadows` usually fall there. `dice` are all that are in view.
+    """Those of each of the dice in view, given where `shadows` usually fall there.
 
     The patches are stacked into one picture, since each step costs more to start than to do.
     """
-    if not faces:
+    if not (faces := [face for face, _ in dice]):
         return []
     centres = [(face.x, face.y) - np.multiply(face.rise, face.size / 2) for face in faces]
     places = [(at, np.eye(2) * (face.size / _DIE_PX)) for at, face in zip(centres, faces, strict=True)]
@@ -108,11 +104,14 @@ def surroundings(
         for whole in (picture, rig.empty)
     )
     light = np.vstack([foreground.light_at(*place, _SIDE_PX) for place in places])
-    thing, shade = _things_and_shade(seen, levels_of(logarithm(bare) + light), relit=rig.from_play)
+    thing, darker = _things_and_shade(seen, levels_of(logarithm(bare) + light), relit=rig.from_play)
     outlines = [(face, _outline(face, die, rig.die_mm)) for face, die in dice]
     away = np.array([_distances(face, at, outlines) for face, at in zip(faces, centres, strict=True)])
     close, wide = ((away > low) & (away < high) for low, high in (_CLOSE_PX, _WIDE_PX))
     lit = (shadows @ _DIRECTIONS.T < 0.02) | (np.hypot(*shadows.T)[:, None] < 0.05)
+    # Where this table's shadows fall, what is darker is one, though another lamp may tint it.
+    thing &= lit | ~darker
+    shade = darker & ~thing
 
     def share(of: Flags, ring: Flags) -> list[float]:
         return list(((of & ring).sum(1) / (ring.sum(1) + 8)).tolist())

@@ -6,13 +6,12 @@ from typing import Final
 from vision.faces.rig_search import places
 from vision.foreground import Foreground
 from vision.fouls.evidence import Evidence
-from vision.fouls.lie import Charge, charge, placed
+from vision.fouls.lie import CALL, placed
 from vision.reading import Die, Reading
 from vision.rig import Rig
 
 _FOULS: Final = ("stacked", "cocked", "on_object", "off_mat")
-_COVERED, _COVER_DICE = 0.6, 4.0
-_PROVEN_DICE, _HARDLY, _LEAST_LEAN_DEG = 15, 0.1, 10
+_COVER_DICE = 4.0
 
 
 def judge(
@@ -25,28 +24,17 @@ def judge(
     off_mat_counts: bool,
 ) -> Reading:
     dice, suspects, hidden = [], [], False
-    for one in evidence:
-        chances = one.posture.chances
-        # A pattern of pips outweighs that; a bottle cap's one mark does not.
-        patterned = one.found.agreed and one.found.face.value > 1
-        if chances["nothing"] > (max(one.found.presence, 0.5) if patterned else 0.5):
-            continue
-        charged = charge(one, rig.experience.silenced)
-        if charged and rig.from_play and len(rig.flats) < _PROVEN_DICE and _has_one_witness(one, charged):
-            charged = None
-        die = placed(one, charged, rig.die_mm, off_mat_counts=off_mat_counts)
-        # A die that leans or sits on another looks little like a top face, and is a die all the same.
-        plainly_foul = (one.short or 0) > 0 and die.lie in ("stacked", "cocked") and chances[die.lie] > 0.8
-        if not (one.found.counts or plainly_foul):
-            suspects.append(one.found.die())
-        elif chances["covered"] > _COVERED and not one.on_bare_mat:
-            dice.append(replace(die, lie="flat", sure=False, note="it is partly hidden"))
-            hidden = True
-        else:
+    for one in filter(_may_be_a_die, evidence):
+        die = placed(one, rig, off_mat_counts=off_mat_counts)
+        if one.found.counts or die.lie in ("stacked", "cocked"):
             dice.append(die)
+            hidden |= one.chances.get("covered", 0) > CALL
+        else:
+            suspects.append(one.found.die())
     # A stack explains a short count; otherwise something large may.
     short = len(dice) < (expect or 0) and all(die.lie != "stacked" for die in dice)
-    if (hidden or short) and (cover := foreground.cover(places(dice))) > _COVER_DICE:
+    unseen = short and len(dice) + len(suspects) < (expect or 0)
+    if (hidden or unseen) and (cover := foreground.cover(places(dice))) > _COVER_DICE:
         area = cover * rig.die_mm**2 / 100
         return Reading(tuple(dice), "blocked", f"Something of about {area:.0f} square cm covers dice.")
     if short:
@@ -55,10 +43,11 @@ def judge(
     return verdict(dice, suspects, expect, doubt)
 
 
-def _has_one_witness(seen: Evidence, charged: Charge) -> bool:
-    """That is too few for a question, on a table that has seen only a few throws."""
-    upright = charged.lie == "cocked" and seen.lean_deg < _LEAST_LEAN_DEG
-    return upright or seen.posture.chances[charged.lie] < _HARDLY
+def _may_be_a_die(seen: Evidence) -> bool:
+    """A pattern of pips outweighs the posture net's "nothing"; a bottle cap's one mark does not."""
+    patterned = seen.found.agreed and seen.found.face.value > 1
+    nothing = seen.posture.chances["nothing"] if seen.posture else 0
+    return nothing <= (max(seen.found.presence, 0.5) if patterned else 0.5)
 
 
 def _named(die: Die) -> str:

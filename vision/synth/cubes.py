@@ -200,12 +200,13 @@ def _inside(points: Floats, normals: Floats, rays: Floats, cube: Cube) -> Floats
     bent = rays - normals * 0.55
     _, leave = _through_box(points, bent)
     far = points + bent * leave
-    pip, _, _, _ = _pips(far, cube, 0.14)
+    pip, _, wall, blemish = _pips(far, cube, 0.14)
     floor = np.clip(-far[2] * 5 - 4, 0, 1)
     body = cube.look.body.astype("f4")[:, None]
     dull = 0.2 + cube.serial % 7 * 0.09
     glow = np.maximum(0, 1 - _length(far + cube.inward(np.array([0.6, 0.4, 0.8])))) * (cube.serial % 3)
-    return np.asarray(body * (dull * (0.55 + 0.45 * floor) + glow) + pip * (body * 0.75 + 0.03))
+    fire = np.exp(cube.look.fire * (np.sin(wall * 2.4 + cube.serial) + blemish * 0.5 - 0.3))
+    return np.asarray(body * (dull * (0.55 + 0.45 * floor) + glow) * fire + pip * (body * 0.75 + 0.03))
 
 
 def _cast_shadows(picture: Picture, view: View, cubes: Sequence[Cube], light: Light) -> None:

@@ -46,6 +46,19 @@ def wood(rng: Generator, size: tuple[int, int]) -> Picture:
     return tinted(1 + grain + rings, (blue * 255, green * 255, red * 255))
 
 
+def _timber(rng: Generator, size: tuple[int, int]) -> Picture:
+    """Bolder wood, with pores, knots and the joints of its boards."""
+    lines = np.sin(mottle(rng, size, rng.uniform(150, 500), rng.uniform(30, 90)) * rng.uniform(6, 25)) ** 4
+    pores = np.clip(mottle(rng, size, rng.uniform(4, 25), rng.uniform(1.2, 3)) - 0.8, 0, 1)
+    shade = 1 - lines * rng.uniform(0.05, 0.35) - pores * rng.uniform(0, 0.4)
+    for _ in range(rng.integers(4)):
+        at, axes = (rng.random(2) * size).astype(int).tolist(), rng.integers(2, 12, 2).tolist()
+        cv2.ellipse(shade, at, axes, 0, 0, 360, (rng.uniform(0.3, 0.7),), -1)
+    shade[rng.integers(size[1]) :: int(rng.integers(60, 400))] *= rng.uniform(0, 0.7)
+    grain = tinted(np.asarray(cv2.blur(shade, (2, 2)), "f4"), (255, 255, 255))
+    return np.asarray(cv2.multiply(wood(rng, size), grain, scale=1 / 230), np.uint8)
+
+
 def _weave(rng: Generator, size: tuple[int, int]) -> Picture:
     pitch = math.tau / math.exp(rng.uniform(1.2, 3.6))
     across, down = (np.sin(np.arange(length, dtype="f4") * pitch) for length in size)
@@ -77,7 +90,7 @@ def random_ground(rng: Generator, size: tuple[int, int]) -> Picture:
         return felt(rng, size, (grey * rng.uniform(0.85, 1), grey * 0.98, grey), 0.01)
     if kind < 0.5:
         return felt(rng, size, random_colour(rng), math.exp(rng.uniform(-4.5, -1.5)))
-    return (wood, wood, wood, _weave, _weave, _stone, _patchwork)[rng.integers(7)](rng, size)
+    return (wood, wood, _timber, _timber, _weave, _weave, _stone, _patchwork)[rng.integers(8)](rng, size)
 
 
 def write(
@@ -110,6 +123,24 @@ def print_logo(rng: Generator, picture: Picture, die_px: float) -> None:
             for star in range(5):
                 at = int(x + star * die_px * 0.8), y
                 cv2.drawMarker(picture, at, ink, cv2.MARKER_STAR, int(die_px / 3), stroke, cv2.LINE_AA)
+
+
+def wall(rng: Generator, picture: Picture, die_px: float) -> None:
+    """A tray's or a tub's, straight or round, with the shade at its foot and whatever lies beyond it."""
+    height, width = picture.shape[:2]
+    heading, radius = rng.uniform(0, math.tau), die_px * (300 if rng.random() < 0.6 else rng.uniform(1, 6))
+    away = radius - min(die_px * rng.uniform(0.7, 2.5), radius)
+    x = np.arange(width, dtype="f4") - width / 2 - away * math.cos(heading)
+    y = np.arange(height, dtype="f4") - height / 2 - away * math.sin(heading)
+    beyond, thickness = (np.hypot(x, y[:, None]) - radius) / die_px, rng.uniform(0.3, 2)
+    if rng.random() < 0.6:
+        picture[beyond > 0] = random_colour(rng)
+    outer = beyond > thickness
+    picture[outer] = random_ground(rng, (width, height))[outer]
+    places = [-rng.uniform(0.1, 1.2), 0, 0.05, thickness * 0.8, thickness, thickness + 0.1]
+    levels = [1, rng.uniform(0.4, 0.95), *rng.uniform(0.5, 1.3, 3), 1]
+    shade = tinted(np.interp(beyond, places, levels).astype("f4"), (180, 180, 180))
+    cv2.multiply(picture, shade, picture, scale=1 / 180)
 
 
 def stain(rng: Generator, picture: Picture, die_px: float) -> None:

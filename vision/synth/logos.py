@@ -89,6 +89,28 @@ def random_logo(rng: Generator) -> Picture:
     return np.asarray(cv2.GaussianBlur(sheet, (0, 0), 1), np.uint8)
 
 
+def silhouette(rng: Generator) -> Picture:
+    """A solid shape that fills much of the face, such as a skull, an animal, a bottle or a state."""
+    sheet, radius = np.zeros((SIDE_PX, SIDE_PX), np.uint8), rng.uniform(0.55, 0.85) * _MIDDLE
+    if rng.random() < 0.3:
+        _figure(rng, sheet, radius, 255)
+    else:
+        corners = int(rng.integers(5, 16))
+        angles = (np.arange(corners) + rng.uniform(0, 0.9, corners)) * math.tau / corners
+        body = (_outline(angles, rng.uniform(0.45, 1, corners) * radius) - _MIDDLE) * rng.uniform(0.6, 1.1, 2)
+        cv2.fillPoly(sheet, [(body + _MIDDLE).astype(np.int32)], (255,), cv2.LINE_AA)
+    # Limbs, and then eyes and teeth.
+    for ink, count, reach, size in ((255, 5, 0.75, 0.45), (0, 4 * (rng.random() < 0.5) + 1, 0.45, 0.24)):
+        for _ in range(rng.integers(count)):
+            centre = (_MIDDLE + rng.uniform(-reach, reach, 2) * radius).astype(int).tolist()
+            axes = (rng.uniform(0.08, size, 2) * radius).astype(int).tolist()
+            cv2.ellipse(sheet, centre, axes, rng.uniform(0, 180), 0, 360, (ink,), -1, cv2.LINE_AA)
+    if rng.random() < 0.5:
+        sheet[:, _MIDDLE:] = sheet[:, _MIDDLE - 1 :: -1]
+    sheet[:6] = sheet[-6:] = sheet[:, :6] = sheet[:, -6:] = 0
+    return np.asarray(cv2.GaussianBlur(sheet, (0, 0), 1), np.uint8)
+
+
 def numeral(rng: Generator) -> Picture:
     sheet = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
     text = str(rng.choice((1, 2, 3, 4, 5, 6, 8, 16, 32, 64)))

@@ -12,7 +12,7 @@ from vision.reading import Picture
 from vision.view import Floats
 
 # Which of a face's nine sites hold a pip, row by row.
-_PATTERNS = ("", "000010000", "100000001", "100010001", "101000101", "101010101", "101101101")
+PATTERNS = ("", "000010000", "100000001", "100010001", "101000101", "101010101", "101101101")
 _UPRIGHT_TWO = "010000010"
 _RED = np.array([0.02, 0.02, 0.6])
 
@@ -35,6 +35,7 @@ class Look:
     marbling: float
     wear: float
     pip_rim: float = 0.0  # How dark the wall of a sunken pip is.
+    fire: float = 0.0  # How unevenly light that is mirrored inside a clear die makes it glow.
     logos: dict[int, Picture] = field(default_factory=dict)  # In place of these faces' pips.
 
     @cached_property
@@ -99,7 +100,7 @@ def random_look(rng: Generator) -> Look:
     spacings[2] *= rng.uniform(0.52, 0.95) if rng.random() < 0.55 else 1
     spacings[3] *= rng.uniform(0.8, 1) if rng.random() < 0.3 else 1
     spacings[6] = spacing * (rng.uniform(0.68, 1) if rng.random() < 0.5 else 1), max(spacing, radius * 2.2)
-    radii, colours, patterns = np.full(7, radius), np.tile(pip, (7, 1)), list(_PATTERNS)
+    radii, colours, patterns = np.full(7, radius), np.tile(pip, (7, 1)), list(PATTERNS)
     if rng.random() < 0.38:
         radii[1] = rng.uniform(radius, 0.46)
         if body[1] > 0.4 and rng.random() < 0.7:

@@ -47,8 +47,8 @@ def _litter(
     states: dict[int, State] = {}
     things: Spots = []
     for _ in range(rng.choice((0, 0, 1, 1, 2, 3))):
-        pose, under = poses[rng.integers(len(poses))], rng.random() < 0.22
-        kind = str(rng.choice(UNDERFOOT if under else ALONGSIDE))
+        pose, under = poses[rng.integers(len(poses))], rng.random() < 0.28
+        kind = str(rng.choice((*UNDERFOOT, "coin", "coin") if under else ALONGSIDE))
         small = kind in ("coin", "chip", "cap")
         heading = rng.uniform(0, math.tau)
         away = (
@@ -91,12 +91,12 @@ def _cover(rng: Generator, picture: Picture, view: View, dice: list[Label], die_
 def rig_patch(rng: Generator) -> Scene:
     """A patch of mat as the calibration squares it up, with the same patch empty. Fouls are common."""
     die_px, height = rng.uniform(32, 54), DIE_MM * rng.uniform(12, 40)
-    slant = rng.uniform(0, 0.5) if rng.random() < 0.88 else rng.uniform(0.5, 0.9)
+    slant = rng.uniform(0, 0.5) if rng.random() < 0.82 else rng.uniform(0.5, 1.1)
     heading = rng.uniform(0, math.tau)
     x, y = slant * height * math.cos(heading), slant * height * math.sin(heading)
     scale = die_px / DIE_MM
     view = View(scale * height, (MIDDLE + x * scale, MIDDLE + y * scale), (x, y, height + DIE_MM))
-    felt = grounds.felt(rng, SIZE, grounds.random_colour(rng)) if rng.random() < 0.45 else None
+    felt = grounds.felt(rng, SIZE, grounds.random_colour(rng)) if rng.random() < 0.35 else None
     empty, _ = littered_ground(rng, die_px, 0, felt)
     if rng.random() < 0.2:
         bar = np.dstack([grounds.wood(rng, (600, 600)), np.full((600, 600), 255, np.uint8)])
@@ -107,6 +107,9 @@ def rig_patch(rng: Generator) -> Scene:
     for side in (picture, empty):
         if rng.random() < 0.12:
             grounds.stain(rng, side, die_px)
+    if rng.random() < 0.06:
+        # What lay there when the table was last seen empty may have been taken away since.
+        props.lay(empty, random_prop(rng, str(rng.choice(ALONGSIDE)), rng.uniform(60, 196, 2), die_px))
     if rng.random() < 0.08:
         film.glare(rng, picture)
     unlittered = picture.copy()
@@ -146,13 +149,6 @@ def rig_patch(rng: Generator) -> Scene:
         die if die.state == "cocked" else replace(die, state=states.get(i, "flat"))
         for i, die in enumerate(dice)
     ]
-    if rng.random() < 0.16:
+    if rng.random() < 0.13:
         dice = _cover(rng, picture, view, dice, die_px)
-    gain, curve = film.room_light(rng, SIZE), film.tone_curve(rng)
-    empty = curve[film.expose(rng, empty, gain, die_px, 0.2)]
-    if rng.random() < 0.12:
-        gain *= film.band(rng, SIZE)
-    if rng.random() < 0.3:
-        gain *= film.passing_shadow(rng, SIZE, 0.5)
-    picture = curve[film.expose(rng, picture, gain, die_px, rng.choice((0.2, 0.35, 0.8)))]
     return Scene(picture, dice, things, die_px, empty=empty, view=view)

@@ -46,7 +46,9 @@ class Pose:
 
     def reach(self, heading: float) -> float:
         """How far the footprint extends along a heading in radians, in sides."""
-        return float(abs(self.axes[0] * math.cos(heading) + self.axes[1] * math.sin(heading)).sum()) / 2
+        (a, b, c), (d, e, f), _ = self.axes.tolist()
+        x, y = math.cos(heading), math.sin(heading)
+        return float(abs(a * x + d * y) + abs(b * x + e * y) + abs(c * x + f * y)) / 2
 
 
 def touching_mm(one: Pose, other: Pose, heading: float, die_mm: float) -> float:
@@ -62,7 +64,8 @@ def touching_mm(one: Pose, other: Pose, heading: float, die_mm: float) -> float:
 
 def collide(one: Pose, other: Pose, die_mm: float) -> bool:
     across, down = other.x_mm - one.x_mm, other.y_mm - one.y_mm
-    return math.hypot(across, down) < 0.97 * touching_mm(one, other, math.atan2(down, across), die_mm)
+    apart = math.hypot(across, down)
+    return apart < 2 * die_mm and apart < 0.97 * touching_mm(one, other, math.atan2(down, across), die_mm)
 
 
 def beside(anchor: Pose, die: Pose, heading: float, gap_mm: float, die_mm: float) -> Pose:

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.reading import Picture
-from vision.synth import film, grounds, props
+from vision.synth import grounds, props
 from vision.synth.cubes import Cube, draw_cubes
 from vision.synth.decoys import Spots
 from vision.synth.dominoes import lay_dominoes
+from vision.synth.jumble import jumble
 from vision.synth.looks import random_light, random_look
 from vision.synth.poses import Pose
+from vision.synth.prints import draw_print
 from vision.synth.scenes import (
     ALONGSIDE,
     DIE_MM,
@@ -50,7 +52,8 @@ def _cut_off(rng: Generator, picture: Picture, dice: list[Label]) -> list[Label]
     ]
 
 
-def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
+def snapshot(rng: Generator, *, cluttered: bool = False) -> Scene:
+    """One that is `cluttered` lies on a jumble, perhaps with a print, and more often has no dice."""
     die_px, upright = 27 * 2.5 ** rng.random(), rng.random() < 0.3
     tilt = math.radians(rng.uniform(25, 60) if upright else abs(rng.normal(0, 19)) % 40)
     roll = rng.normal(0, 0.15) if upright else rng.uniform(0, math.tau)
@@ -59,7 +62,11 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
     eye = 0.0, reach * math.sin(tilt), reach * math.cos(tilt) + DIE_MM
     x, y, z = cv2.Rodrigues(turn)[0].ravel().tolist()
     view = View(die_px / DIE_MM * reach, (MIDDLE, MIDDLE), eye, (x, y, z))
-    picture, decoys = littered_ground(rng, die_px, int(rng.choice((0, 0, 1, 1, 2, 3, 4, 6))), backdrop)
+    backdrop = jumble(rng, SIZE, die_px / 1.2) if cluttered else None
+    things = int(rng.choice((0, 0, 1, 3) if cluttered else (0, 1, 1, 2, 3, 4, 6, 9)))
+    picture, decoys = littered_ground(rng, die_px, things, backdrop)
+    if cluttered and rng.random() < 0.5:
+        decoys += draw_print(rng, picture, die_px)
     for _ in range(rng.choice((0, 0, 0, 1, 2))):
         at = rng.uniform(0, SIDE_PX, 2)
         props.lay(
@@ -67,11 +74,15 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
         )
         decoys.append((at[0], at[1]))
     poses = random_throw(rng, view, int(rng.choice((1, 2, 3, 4, 5, 5, 6, 7))), rng.choice((0.2, 0.6, 0.95)))
-    if (kind := rng.random()) < 0.04:
+    if (kind := rng.random()) < 0.02:
         decoys, poses = _draw_blocks(rng, picture, view, poses) + decoys, []
-    elif kind < 0.15:
+    elif kind < (0.2 if cluttered else 0.14):
         decoys, poses = lay_dominoes(rng, picture, die_px) * 2 + decoys, []
+    elif kind < (0.7 if cluttered else 0.26):
+        poses = []
     dice, _ = draw_dice(rng, picture, view, poses, rng.random() < 0.5, 22)
+    # Nothing here keeps track of what a die has landed on.
+    dice = [replace(die, state="ambiguous") for die in dice] if decoys else dice
     if rng.random() < 0.2:
         stretch = np.array([rng.uniform(0.62, 1), 1])[:: rng.choice((-1, 1))]
         squeeze = np.column_stack([np.diag(stretch), MIDDLE * (1 - stretch)])
@@ -89,10 +100,6 @@ def snapshot(rng: Generator, backdrop: Picture | None = None) -> Scene:
             )
             for die in dice
         ]
-    gain = film.room_light(rng, SIZE)
-    if rng.random() < 0.25:
-        gain *= film.passing_shadow(rng, SIZE, 0.35)
-    picture = film.tone_curve(rng)[film.expose(rng, picture, gain, die_px, 1)]
     if dice and rng.random() < 0.12:
         dice = _cut_off(rng, picture, dice)
     return Scene(picture, dice, decoys, die_px, upright)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from vision.synth.logos import numeral, random_logo
+from vision.synth.logos import numeral, random_logo, silhouette
 from vision.synth.looks import Light, Look, random_light, random_look
 from vision.view import Floats
 
@@ -35,6 +35,19 @@ def any_look(rng: Generator, logos: float = 0.2) -> Look:
     if rng.random() < logos * 0.15:
         return replace(look, logos={face: numeral(rng) for face in range(1, 7)})
     return with_logo(rng, look, int(rng.choice((1, 1, 1, 6)))) if rng.random() < logos else look
+
+
+def wilder(rng: Generator, look: Look) -> Look:
+    """With what some real dice have: a glow inside, pips close together, or a solid shape for a logo."""
+    if look.clarity:
+        look = replace(look, fire=rng.uniform(0, 1.3))
+    if rng.random() < 0.1:
+        spacings = look.pip_spacings.copy()
+        spacings[2:4] = np.minimum(spacings[2:4], look.pip_radii[2:4, None] * rng.uniform(1.45, 2.1))
+        look = replace(look, pip_spacings=spacings, edge_radius=rng.uniform(0.03, 0.15))
+    if len(look.logos) == 1 and rng.random() < 0.4:
+        look = replace(look, logos={face: silhouette(rng) for face in look.logos})
+    return look
 
 
 def any_light(rng: Generator, toward_lens: Floats, lowest_deg: float) -> Light:

@@ -1,135 +1,132 @@
-"""Trains the nets side by side on one stream of scenes, from their checkpoint if there is one."""
+"""Trains one net from nothing, a leg at a time. A run that is cut short and goes on makes the same net."""
 
-from collections.abc import Callable, Iterator, Sequence
+import copy
+import io
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from vision.nets import WEIGHTS
 from vision.training import losses, models, onnx_files
-from vision.training.supply import SCENES_PER_SHARD, Supply
+from vision.training.examples import Example
+from vision.training.stock import write_whole
 
-STEPS = 30_000
-_STEPS_PER_CHECKPOINT = 500
-# These are for a processor. A GPU takes batches so many times as large, and so many more scenes.
-_SCENES_PER_STEP, _RATE, _GPU_SCALE = 0.6, 0.0015, 16
-_BATCHES_IN_POOL, _SHARDS_TO_START, _LEAST_ODDS = 500, 6, 0.15
+LEGS = 24
+_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_MUON_RATE, _ADAM_RATE, _DECAY, _MOMENTUM = 0.006, 0.002, 0.03, 0.95
+_BATCHES_IN_POOL, _LEAST_ODDS, _TIRING = 60, 0.2, 0.85
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Course:
+    """Each step takes in `fresh` new examples, and learns from a `batch` of the recent ones."""
+
     build: Callable[[], nn.Module]
     loss: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+    steps: int
     batch: int
+    fresh: int
+    parent: str | None = None
 
 
-RECIPES = {
-    "finder": Recipe(models.finder_net, losses.finder_loss, 12),
-    "faces": Recipe(models.face_net, losses.face_loss, 64),
-    "posture": Recipe(models.posture_net, losses.posture_loss, 40),
+COURSES = {
+    "finder": Course(models.finder_net, losses.finder_loss, 24_000, 24, 10),
+    "faces": Course(models.face_net, losses.face_loss, 20_400, 96, 48),
+    "posture": Course(models.posture_net, losses.posture_loss, 15_600, 64, 30, parent="faces"),
 }
 
 
 class _Pool:
-    """The newest examples, kept where the net is. Each is drawn several times before it is overwritten,
-    and more often if the net last got it wrong.
-    """
+    """The newest examples. One that the net got wrong is drawn again sooner, but not for ever."""
 
-    def __init__(self, size: int, device: torch.device) -> None:
-        self._size, self._device, self._added = size, device, 0
-        self._parts: list[Tensor] = []
-        self._odds = torch.zeros(size, device=device)
+    def __init__(self, examples: Iterator[Example], size: int) -> None:
+        self._examples, self._added = examples, 0
+        self._inputs, self._answers = self._take(size)
+        self._odds, self._vigour = torch.ones(size), torch.ones(size)
 
-    def add(self, parts: Sequence[Tensor]) -> None:
-        self._parts = self._parts or [
-            torch.empty((self._size, *part.shape[1:]), dtype=part.dtype, device=self._device)
-            for part in parts
-        ]
-        places = torch.arange(self._added, self._added + len(parts[0]), device=self._device) % self._size
-        for kept, part in zip(self._parts, parts, strict=True):
-            kept[places] = part.to(self._device, non_blocking=True)
-        self._odds[places] = 1
-        self._added += len(places)
+    def _take(self, count: int) -> list[Tensor]:
+        return [torch.from_numpy(np.array(part)) for part in zip(*islice(self._examples, count), strict=True)]
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
-        self._drawn = torch.multinomial(self._odds, count, replacement=True)
-        inputs, answers = (part[self._drawn] for part in self._parts)
-        return inputs.permute(0, 3, 1, 2).float(), answers
+    def draw(self, count: int, fresh: int) -> tuple[Tensor, Tensor]:
+        places = torch.arange(self._added, self._added + fresh) % len(self._odds)
+        self._inputs[places], self._answers[places] = self._take(fresh)
+        self._odds[places] = self._vigour[places] = 1
+        self._added += fresh
+        self._drawn = torch.multinomial(self._odds, count)
+        return self._inputs[self._drawn].permute(0, 3, 1, 2), self._answers[self._drawn]
 
     def weigh_drawn(self, wrongness: Tensor) -> None:
-        self._odds[self._drawn] = _LEAST_ODDS + wrongness.detach().clamp(max=1)
+        self._vigour[self._drawn] *= _TIRING
+        self._odds[self._drawn] = (_LEAST_ODDS + wrongness.clamp(max=1)) * self._vigour[self._drawn]
 
 
-class _Learner:
-    def __init__(self, recipe: Recipe, scale: int, device: torch.device) -> None:
-        self._loss, self.batch, self._device = recipe.loss, recipe.batch * scale, device
-        self.net = recipe.build().to(device, memory_format=torch.channels_last)
-        self.optimiser = torch.optim.AdamW(
-            self.net.parameters(), weight_decay=0.04, betas=(0.9, 0.99), fused=True
-        )
-        self.pool = _Pool(self.batch * _BATCHES_IN_POOL, device)
-        self.losses: list[Tensor] = []
-        # Where the processor has no bfloat16, imitating it is far slower than float32.
-        self._halved = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+class _Muon(torch.optim.Optimizer):  # type: ignore[misc]
+    """Keller Jordan's Muon: momentum, made orthogonal. Torch's own takes no convolutions."""
 
-    def step(self, rate: float) -> None:
-        self.optimiser.param_groups[0]["lr"] = rate
-        inputs, answers = self.pool.draw(self.batch)
-        with torch.autocast(self._device.type, torch.bfloat16, self._halved):
-            said = self.net(inputs)
-        loss, wrongness = self._loss(said.float(), answers)
-        self.pool.weigh_drawn(wrongness)
-        self.optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(self.net.parameters(), 3, foreach=True)
-        self.optimiser.step()
-        self.losses.append(loss.detach())
+    def __init__(self, weights: list[Tensor]) -> None:
+        super().__init__(weights, {"lr": 0.0})
+
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for weight in self.param_groups[0]["params"]:
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            move = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM).flatten(1)
+            move /= move.norm() + 1e-9
+            for _ in range(4):
+                gram = move @ move.T
+                move = 3.4445 * move + (2.0315 * gram @ gram - 4.775 * gram) @ move
+            weight.data.mul_(1 - rate * _DECAY).sub_(move.view(weight.shape), alpha=rate)
 
 
-def train(
-    names: Sequence[str], supply: Supply, checkpoint: Path, out: Path, steps: int, workers: int
-) -> Iterator[tuple[int, dict[str, float]]]:
-    """Yields the step and each net's mean loss at each checkpoint. It starts from the shipped weights."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    scale = _GPU_SCALE if device.type == "cuda" else 1
-    torch.backends.cudnn.benchmark = True
-    learners = {name: _Learner(RECIPES[name], scale, device) for name in names}
-    saved: dict[str, Any] = torch.load(checkpoint, device) if checkpoint.exists() else {"step": 0, "shard": 0}
-    shard, steps_per_shard = saved["shard"], round(SCENES_PER_SHARD / (_SCENES_PER_STEP * scale))
-    numbers = range(shard, shard + _SHARDS_TO_START * scale + steps)
-    shards = iter(DataLoader(supply, None, sampler=numbers, num_workers=workers, pin_memory=scale > 1))
+class Learner:
+    """It goes on from its checkpoint in `folder`, or else from the `earlier` round's, or its parent's."""
 
-    def take_shard() -> None:
-        nonlocal shard
-        examples, shard = next(shards), shard + 1
-        for name, learner in learners.items():
-            learner.pool.add(examples[name])
+    def __init__(self, name: str, folder: Path, earlier: Path, seed: int, effort: float) -> None:
+        self._course, self._checkpoint, self._seed = COURSES[name], folder / f"{name}.pt", seed
+        self._steps_in_leg, self.leg = math.ceil(self._course.steps * effort / LEGS), 0
+        torch.manual_seed(seed)
+        self._net = self._course.build().to(_DEVICE, memory_format=torch.channels_last)
+        if parent := self._course.parent:
+            models.inherit(self._net, torch.load(earlier / f"{parent}.pt", _DEVICE)[1])
+        self._mean = AveragedModel(self._net, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
+        inner = [weight for weight in self._net.parameters() if weight.dim() > 1][1:-1]
+        others = [weight for weight in self._net.parameters() if all(weight is not one for one in inner)]
+        adam = torch.optim.AdamW(others, weight_decay=_DECAY, betas=(0.9, 0.99), fused=True)
+        self._optimisers = {_Muon(inner): _MUON_RATE, adam: _ADAM_RATE}
+        self._kept = self._net, self._mean, *self._optimisers
+        for checkpoint in filter(Path.exists, (earlier / f"{name}.pt", self._checkpoint)):
+            self.leg, *states = torch.load(checkpoint, _DEVICE)
+            for part, state in zip(self._kept, states, strict=True):
+                part.load_state_dict(state)
 
-    for _ in range(_SHARDS_TO_START * scale):
-        take_shard()
-    for name, learner in learners.items():
-        if name in saved:
-            learner.net.load_state_dict(saved[name][0])
-            learner.optimiser.load_state_dict(saved[name][1])
-        else:
-            onnx_files.load(learner.net, WEIGHTS / f"{name}.onnx", learner.pool.draw(learner.batch * 4)[0])
-    for step in range(saved["step"] + 1, steps + 1):
-        if step % steps_per_shard == 0:
-            take_shard()
-        for learner in learners.values():
-            learner.step(_RATE * scale**0.25 * min(step / 200, 1, (steps + 1 - step) / (steps * 0.7)))
-        if step % _STEPS_PER_CHECKPOINT == 0 or step == steps:
-            states = {
-                name: (one.net.state_dict(), one.optimiser.state_dict()) for name, one in learners.items()
-            }
-            torch.save({"step": step, "shard": shard, **states}, draft := checkpoint.with_suffix(".draft"))
-            draft.replace(checkpoint)
-            yield step, {name: float(torch.stack(one.losses).mean()) for name, one in learners.items()}
-            for learner in learners.values():
-                learner.losses.clear()
-    for name, learner in learners.items():
-        onnx_files.save(learner.net.cpu(), learner.pool.draw(1)[0].cpu(), out / f"{name}.onnx")
+    def run_leg(self, examples: Iterator[Example]) -> float:
+        """Returns the mean loss."""
+        course, steps, total = self._course, self._steps_in_leg, 0.0
+        torch.manual_seed(self._seed * LEGS + self.leg)
+        pool = _Pool(examples, course.batch * min(_BATCHES_IN_POOL, steps))
+        for step in range(self.leg * steps, (self.leg + 1) * steps):
+            inputs, answers = pool.draw(course.batch, course.fresh)
+            loss, wrongness = course.loss(self._net(inputs.to(_DEVICE)), answers.to(_DEVICE))
+            pool.weigh_drawn(wrongness.detach().cpu())
+            self._net.zero_grad()
+            loss.backward()
+            for optimiser, rate in self._optimisers.items():
+                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 50, 1 - step / (steps * LEGS))
+                optimiser.step()
+            if step % 4 == 0:
+                self._mean.update_parameters(self._net)
+            total += loss.item()
+        self.leg += 1
+        torch.save([self.leg, *(part.state_dict() for part in self._kept)], saved := io.BytesIO())
+        write_whole(self._checkpoint, saved.getvalue())
+        return total / steps
+
+    def as_onnx(self) -> bytes:
+        """The mean of the last few hundred steps' nets, which is steadier than any one of them."""
+        return onnx_files.exported(copy.deepcopy(self._mean.module).cpu())

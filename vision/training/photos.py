@@ -1,10 +1,9 @@
-"""Scenes cut from real photos. Their labels give the faces; the present nets say where those are."""
+"""Scenes cut from real photos. Their labels give the faces; the nets of an earlier round say where."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -14,15 +13,25 @@ from numpy.random import Generator
 
 from vision.crops import cut, turned
 from vision.errors import VisionError
-from vision.faces.detection import Detection, Detector
-from vision.faces.finder import Finder
-from vision.faces.photo_search import find_dice
+from vision.faces.face_net import Face, FaceNet
+from vision.faces.finder import BEST_PX, Finder, Spot, distinct
 from vision.reading import Picture
-from vision.synth.scenes import SIDE_PX, Label, Scene
-from vision.view import Floats
+from vision.synth.scenes import SIDE_PX, Label, Scene, littered_ground
 
 # The sources whose licences allow training. Another, skovy, is kept back to measure oblique views on.
 TRAINABLE = ("byler", "damiantab", "epanemu", "rune55-byler", "rune55-cup")
+# So much of a die in view teaches nothing either way.
+UNPLACED = 0.35
+# A top with round corners, in its own sides.
+_OUTLINE = (
+    np.array([(x, y) @ turned(quarter * np.pi / 2) for quarter in range(4) for x, y in ((48, 36), (48, -36))])
+    / 100
+)
+
+
+def kept_back(name: str) -> bool:
+    """A third of the real pictures, by names such as `burak/1.jpg`, are not trained on or studied."""
+    return hashlib.sha256(name.encode()).digest()[0] % 3 == 0
 
 
 class PhotoLabel(msgspec.Struct):
@@ -39,6 +48,10 @@ class Source:
     labels: list[PhotoLabel]
     trainable: bool
 
+    @property
+    def studied(self) -> list[PhotoLabel]:
+        return [label for label in self.labels if not kept_back(label.file)]
+
 
 @dataclass(frozen=True)
 class Photo:
@@ -46,46 +59,46 @@ class Photo:
     dice: list[Label]
     upright: bool
 
-    def _window(self, rng: Generator, *, on_a_die: bool) -> tuple[Floats, Floats, float]:
-        die_px = 27 * 2.5 ** rng.random()
-        step = float(np.median([die.size for die in self.dice])) / die_px
-        centre = rng.random(2) * self.picture.shape[1::-1]
-        if on_a_die:
-            centre = self.dice[rng.integers(len(self.dice))].centre + rng.uniform(-80, 80, 2) * step
-        return centre, turned(rng.normal(0, 0.15 if self.upright else 9)) * step, die_px
-
     def scene(self, rng: Generator) -> Scene:
-        centre, steps, die_px = self._window(rng, on_a_die=rng.random() < 0.75)
+        """Mostly round a die. Otherwise anywhere and at any scale, for the sake of whatever is no die."""
+        die_px, near = 27 * 2.5 ** rng.random(), self.dice[rng.integers(len(self.dice))]
+        step = near.size / die_px
+        centre = near.centre + rng.uniform(-80, 80, 2) * step
+        if rng.random() < 0.25:
+            centre, step = rng.random(2) * self.picture.shape[1::-1], step * 0.25 ** rng.random()
+        steps = turned(rng.normal(0, 0.15 if self.upright else 9)) * step
         inward, dice = np.linalg.inv(steps), []
         for die in self.dice:
-            at = inward @ (die.centre - centre) + (SIDE_PX - 1) / 2
-            whole = min(*at, *(SIDE_PX - at)) > die_px * 0.7
-            dice.append(Label(at, inward @ die.sides, die.face, die.seen if whole else 0.5))
+            at, sides = inward @ (die.centre - centre) + (SIDE_PX - 1) / 2, inward @ die.sides
+            if (room := min(*at, *(SIDE_PX - at)) / (die.size / step)) > -1:
+                dice.append(Label(at, sides, die.face, die.seen if room > 0.7 else UNPLACED))
         return Scene(cut(self.picture, centre, steps, SIDE_PX), dice, [], die_px, self.upright)
 
-    def backdrop(self, rng: Generator) -> Picture | None:
-        """A piece of the real surface, if the piece chosen has no die in it."""
-        centre, steps, _ = self._window(rng, on_a_die=False)
-        reach = np.hypot(*steps[0]) * SIDE_PX * 0.72
-        clear = all(np.hypot(*(die.centre - centre)) > reach + die.size * 1.2 for die in self.dice)
-        return cut(self.picture, centre, steps, SIDE_PX) if clear else None
+
+def on_other_ground(rng: Generator, scene: Scene) -> Scene:
+    """Real tops, with their real sides and shadows, on a rendered ground. The photos have few grounds."""
+    ground, decoys = littered_ground(rng, scene.die_px, int(rng.integers(3)), None)
+    tops = np.zeros(ground.shape, np.uint8)
+    for die in scene.dice:
+        cv2.fillConvexPoly(tops, np.rint(die.centre + _OUTLINE @ die.sides.T).astype(np.int32), (255,) * 3)
+    share = cv2.blur(tops, (3, 3)) / np.float32(255)
+    shade = np.minimum(scene.picture / (np.median(scene.picture[::8, ::8], (0, 1)) + 1).astype("f4"), 1.1)
+    picture = cv2.convertScaleAbs(scene.picture * share + ground * shade * (1 - share))
+    return replace(scene, picture=np.asarray(picture, np.uint8), decoys=decoys)
 
 
-def _label(one: Detection, face: int) -> Label:
-    return Label(np.array([one.face.x, one.face.y]), one.face.sides, face)
+def _label(face: Face, value: int) -> Label:
+    return Label(np.array([face.x, face.y]), face.sides, value)
 
 
-def _in_box(found: list[Detection], box: list[int]) -> Label:
-    """A die that the nets cannot place is marked half seen, which teaches nothing either way."""
-    left, top, right, bottom, face = box
+def _in_box(faces: list[Face], box: list[int]) -> Label:
+    left, top, right, bottom, value = box
     middle, side = np.array([left + right, top + bottom]) / 2, max(right - left, bottom - top)
-    for one in found:
-        if (
-            np.hypot(*(middle - (one.face.x, one.face.y))) < side * 0.33
-            and one.face.chances[face - 1] > 0.003
-        ):
-            return _label(one, face)
-    return Label(middle, np.eye(2) * side * 0.9, face, seen=0.5)
+    near = [face for face in faces if np.hypot(*(middle - (face.x, face.y))) < side * 0.33]
+    best = max(near, key=lambda face: face.score * face.chances[value - 1], default=None)
+    if best and best.score * best.chances[value - 1] > 0.002:
+        return _label(best, value)
+    return Label(middle, np.eye(2) * side * 0.9, value, UNPLACED)
 
 
 def choose_sources(folders: Sequence[Path], also_trainable: Collection[str]) -> list[Source]:
@@ -107,25 +120,32 @@ def choose_sources(folders: Sequence[Path], also_trainable: Collection[str]) -> 
     return sources
 
 
-@cache
-def _nets() -> tuple[Finder, Detector]:
-    return Finder(), Detector(at_table=False)
-
-
-def _load(folder: Path, label: PhotoLabel) -> Photo | None:
+def _located(folder: Path, label: PhotoLabel, finder: Finder, net: FaceNet) -> Photo | None:
     picture = np.asarray(cv2.imread(str(folder / label.file)), np.uint8)
-    found = find_dice(picture, *_nets())
-    if label.boxes is None:
-        dice = [_label(one, one.face.value) for one in found[: len(label.faces)]]
+    spots = [
+        Spot((left + right) / 2, (top + bottom) / 2, min(right - left, bottom - top) * 0.75, 1)
+        for left, top, right, bottom, _ in label.boxes or ()
+    ]
+    sizes = (
+        [np.median([spot.size for spot in spots])] if spots else max(picture.shape) / np.geomspace(4, 25, 4)
+    )
+    for size in sizes:
+        spots += finder.find(picture, min(BEST_PX / size, 2), margin_px=8)[: 3 * len(label.faces)]
+    faces = net.read(picture, net.read(picture, spots))
+    if label.boxes:
+        dice = [_in_box(faces, box) for box in label.boxes]
     else:
-        dice = [_in_box(found, box) for box in label.boxes]
+        dice = [_label(face, face.value) for face in distinct(faces)[: len(label.faces)]]
     agreed = dice and sorted(die.face for die in dice) == label.faces
     return Photo(picture, dice, label.view == "oblique") if agreed else None
 
 
-def load_photos(sources: Sequence[Source], workers: int) -> list[Photo]:
-    with ProcessPoolExecutor(workers) as pool:
-        loading = [
-            pool.submit(_load, one.folder, label) for one in sources if one.trainable for label in one.labels
-        ]
-        return [photo for future in loading if (photo := future.result())]
+def load_photos(sources: Sequence[Source]) -> list[list[Photo]]:
+    """Those that may be trained on, by source."""
+    finder, net = Finder(), FaceNet(at_table=True)
+    located = (
+        [_located(one.folder, label, finder, net) for label in one.studied]
+        for one in sources
+        if one.trainable
+    )
+    return [kept for photos in located if (kept := [photo for photo in photos if photo])]

@@ -1,11 +1,9 @@
 """Scores a set of weights on the trial rigs: `python -m vision.training.trial`. It needs no torch."""
 
 import math
-import os
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import typer
@@ -16,8 +14,8 @@ from vision.reader import Reader
 from vision.reading import Reading
 from vision.synth.scenes import DIE_MM
 from vision.training.trial_rigs import TrialRig, TrialThrow
+from vision.training.workers import workers
 
-# The odds are fitted on rigs with lower seeds.
 FIRST_SEED, RIGS, _THROWS = 1000, 60, 24
 OUTCOMES = ("fair, right", "fair, unsure", "false foul", "foul, named", "foul, misnamed", "foul, unsure")
 WRONG = "wrong call"
@@ -40,7 +38,7 @@ def outcome(throw: TrialThrow, reading: Reading) -> str:
 def tally_of(seed: int) -> Tally:
     trial, tally = TrialRig(seed), Tally()
     try:
-        reader = Reader(trial.calibrated())
+        reader = Reader(trial.set_up().calibrated())
     except VisionError:
         return Tally(["rig refused"])
     for _ in range(_THROWS):
@@ -57,7 +55,7 @@ def tally_of(seed: int) -> Tally:
 
 
 def score(weights: Path, rigs: int = RIGS, first_seed: int = FIRST_SEED) -> Iterator[str]:
-    with ProcessPoolExecutor(os.cpu_count(), initializer=nets.use_weights, initargs=(weights,)) as pool:
+    with workers(weights) as pool:
         tally = sum(pool.map(tally_of, range(first_seed, first_seed + rigs)), Tally())
     yield f"{weights}: " + "; ".join(f"{name} {tally[name]}" for name in (*OUTCOMES, WRONG, "rig refused"))
     for band, least in enumerate((0, *_BANDS)):

@@ -18,8 +18,8 @@ def test_a_game_with_nuisances_through_pixels_and_the_real_reader():
 
     assert tally["throws"] > 10
     assert tally["right"] + tally["asked"] == tally["throws"]
-    # The lights go off in this game, and a player shakes again on a tie, which only a question can settle.
-    assert tally["asked"] <= 3
+    # Twice a player stands where the table expects another shake, which only a question can settle.
+    assert tally["asked"] <= 2
     assert tally["results_right"] == 1
     assert max(delays) <= 0.5
 
