@@ -25,6 +25,7 @@ _CHANGE, _DEEP, _SHADOW = 0.15, 0.6, 0.85  # Logarithms of brightness.
 _TINT = 0.08  # In shares of a colour's sum.
 # The two rings, as distances from the die. They start clear of its blurred edge.
 _CLOSE_PX, _WIDE_PX = (1.0, 3.6), (1.5, 8.0)
+_SUM = np.ones(3, "f4")  # Over three colours, a product is several times quicker than numpy's sum.
 _NEXT_TO = np.ones((3, 3), np.uint8)
 
 Flags = NDArray[np.bool_]
@@ -59,13 +60,13 @@ def _things_and_shade(seen: Picture, bare: Picture, *, relit: bool) -> tuple[Fla
     means lighter than its own rim.
     """
     now, then = (one.reshape(-1, _SIDE_PX**2, 3) + np.float32(4) for one in (seen, bare))
-    now_sum, then_sum = now.sum(2), then.sum(2)
+    now_sum, then_sum = now @ _SUM, then @ _SUM
     lighter, tints = np.log(now_sum / then_sum), now / now_sum[..., None] - then / then_sum[..., None]
     if relit:
         lighter -= np.percentile(lighter[:, _RIM], 80, axis=1, keepdims=True).clip(-_SHADOW, _SHADOW)
     own = np.median(tints[:, _DIE], axis=1, keepdims=True) * (lighter[:, _DIE].mean(1) < 0)[:, None, None]
-    from_die = ((tints * own).sum(2) / ((own * own).sum(2) + _TINT**2)).clip(0, 1)
-    tint = abs(tints - from_die[..., None] * own).sum(2)
+    from_die = ((tints * own) @ _SUM / ((own * own) @ _SUM + _TINT**2)).clip(0, 1)
+    tint = abs(tints - from_die[..., None] * own) @ _SUM
     # What light is left in a deep shadow comes from elsewhere, and may be of any colour.
     thing = (lighter > _CHANGE) | ((tint > _TINT - np.minimum(lighter, 0) * 0.2) & (lighter > -_DEEP))
     return thing, lighter < -_CHANGE
