@@ -8,8 +8,15 @@ import pytest
 
 from tests.vision.throws import FACES, FIVE, FOUR
 from vision import Reader, annotate
+from vision.calibration.measure import measure
+from vision.faces.detection import Detector
 from vision.faces.finder import Finder
+from vision.faces.photo_search import find_dice
+from vision.foreground import Backdrop
+from vision.fouls.evidence import Evidence
+from vision.fouls.lie import ASK, CALL
 from vision.fouls.posture import KINDS, Posture, PostureNet
+from vision.fouls.surroundings import surroundings
 from vision.synth.stage import Pose
 
 pytestmark = pytest.mark.parametrize("seed", [0, 2, 3])
@@ -89,6 +96,24 @@ def test_a_stack_that_cannot_be_is_no_witness_to_an_object(stage, reader, monkey
     stage.draw_prop(picture, "coin", 105, -60)
     stage.draw_dice(picture, FIVE)
     assert reader.read(picture, expect=5).verdict == "unsure"
+
+
+@pytest.mark.parametrize(("expect", "named"), [(6, True), (9, False)])
+def test_a_doubtful_stack_is_named_only_if_it_makes_up_the_count(stage, reader, monkeypatch, expect, named):
+    monkeypatch.setattr(Evidence, "chances", {"stacked": (ASK + CALL) / 2})
+    assert (reader.read(stage.picture(FIVE), expect).verdict == "stacked") == named
+
+
+def test_a_tinted_patch_is_a_shadow_where_shadows_fall_and_a_thing_elsewhere(stage, rig):
+    picture = stage.picture(FIVE[4:])
+    (found,) = find_dice(picture, Finder(), Detector(at_table=True))
+    right = np.s_[:, round(found.face.x) : round(found.face.x + 2 * found.face.size)]
+    picture[right] = cv2.transform(picture[right], np.diag((0.45, 0.65, 1)))
+    dice, seen = [(found.face, measure(rig.view, rig.die_mm, found))], Backdrop(rig).compare(stage.empty())
+
+    there, elsewhere = (surroundings(picture, seen, rig, dice, np.array([(x, 0)]))[0] for x in (0.5, -0.5))
+
+    assert there.thing < elsewhere.thing - 0.1
 
 
 def test_a_calibration_from_the_first_release_with_a_wrong_height_calls_no_false_foul(stage, rig):

@@ -91,7 +91,6 @@ class Evidence:
                 "tip": min(self.tip, 0.4) * 10,
                 "clean_tip": (min(self.own_tip, 0.4) * 10 - 1) * clean,
                 "others_tip": -min(self.others_tip, 0.3) * 10,
-                "young": -self.young,
                 "foreshortened": min(abs(wider), 1),
                 "unmeasured": self.wider is None,
                 "touching": self.nearest < _TOUCHING,
