@@ -150,10 +150,10 @@ class Appearance:
                 in_time = [one for one in new if twin_of(one, earlier)] or [
                     one for one in new if one is not die
                 ]
+                if die in in_time:
+                    continue
                 rolls = [roll_of(one) for one in in_time]
-                if die not in in_time and (
-                    how := came_late(die, roll_of(die), rolls, self._rested_s, past.motion)
-                ):
+                if how := came_late(die, roll_of(die), rolls, self._rested_s, past.motion):
                     self._late, self._lateness = die, how
             self._rested_s = look.t_s if len(new) != len(earlier) else self._rested_s
         self.kept, self.spares = self._in_the_game([self._as_it_stayed(die) for die in kept], len(new))
