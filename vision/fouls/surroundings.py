@@ -53,7 +53,7 @@ def _outline(face: Face, die: Measure, die_mm: float) -> Floats:
     return np.vstack([top, top - seen, top - seen + np.multiply(die.tip, face.size)])
 
 
-def _things_and_shade(seen: Picture, bare: Picture, *, relit: bool) -> tuple[Flags, Flags]:
+def _things_and_darker(seen: Picture, bare: Picture, *, relit: bool) -> tuple[Flags, Flags]:
     """A shadow dims each of the mat's colours by the same share, and a dark or clear die tints its own.
 
     A thing is lighter, or of yet another colour. If the patch may be `relit` since it was seen bare, lighter
@@ -105,7 +105,7 @@ def surroundings(
         for whole in (picture, rig.empty)
     )
     light = np.vstack([foreground.light_at(*place, _SIDE_PX) for place in places])
-    thing, darker = _things_and_shade(seen, levels_of(logarithm(bare) + light), relit=rig.from_play)
+    thing, darker = _things_and_darker(seen, levels_of(logarithm(bare) + light), relit=rig.from_play)
     outlines = [(face, _outline(face, die, rig.die_mm)) for face, die in dice]
     away = np.array([_distances(face, at, outlines) for face, at in zip(faces, centres, strict=True)])
     close, wide = ((away > low) & (away < high) for low, high in (_CLOSE_PX, _WIDE_PX))

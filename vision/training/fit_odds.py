@@ -67,10 +67,6 @@ def _drawn(seed: int) -> Sitting:
     return Sitting(scenes, set_up, throws, tops, list(rig.stage.look.logos))
 
 
-def sitting_of(folder: Path, seed: int) -> Sitting:
-    return kept(folder / f"sitting-{seed}.pickle", lambda: _drawn(seed))
-
-
 def _from_play(empty: Picture, throws: Sequence[Picture]) -> Rig | None:
     reader = Reader()
     reader.watch(empty)
@@ -79,7 +75,7 @@ def _from_play(empty: Picture, throws: Sequence[Picture]) -> Rig | None:
     return reader.rig
 
 
-def rig_of(set_up: SetUp, seed: int) -> Rig | None:
+def _rig_of(set_up: SetUp, seed: int) -> Rig | None:
     """Half are calibrated, and half have seen only a throw or a few."""
     try:
         return _from_play(set_up.empty, set_up.flats[: 1 + seed % 3]) if seed % 2 else set_up.calibrated()
@@ -100,7 +96,7 @@ def _truth(throw: TrialThrow, tops: Floats, one: Detection) -> tuple[int | None,
     return index, "covered" if hidden > 0.2 else "" if hidden else "flat"
 
 
-def testimony(sitting: Sitting, seed: int) -> Iterator[tuple[Detection | Evidence, int | None, str]]:
+def _testimony(sitting: Sitting, seed: int) -> Iterator[tuple[Detection | Evidence, int | None, str]]:
     """What the witnesses said of each spot, with its true face if it is a die, and its true lie."""
     finder, detector = Finder(), Detector(at_table=False)
     # Dominoes have a check of their own, and would teach that a clean pattern counts against a die.
@@ -111,7 +107,7 @@ def testimony(sitting: Sitting, seed: int) -> Iterator[tuple[Detection | Evidenc
             near = [die for die in scene.dice if math.dist(die.centre, at) < die.size * 0.4]
             if not near or near[0].seen > 0.75:
                 yield one, near[0].face if near else None, "flat"
-    if not (rig := rig_of(sitting.set_up, seed)):
+    if not (rig := _rig_of(sitting.set_up, seed)):
         return
     inspector = Inspector(rig, finder, Detector(at_table=True))
     for number, (throw, tops) in enumerate(zip(sitting.throws, sitting.tops, strict=True)):
@@ -137,7 +133,7 @@ def _cases(said: Detection | Evidence, face: int | None, lie: str) -> Iterator[C
 
 
 def _cases_of(folder: Path, seed: int) -> list[Case]:
-    heard = testimony(sitting_of(folder, seed), seed)
+    heard = _testimony(kept(folder / f"sitting-{seed}.pickle", lambda: _drawn(seed)), seed)
     return [case for said, face, lie in heard if lie for case in _cases(said, face, lie)]
 
 
@@ -154,7 +150,7 @@ def logistic(cases: Sequence[Case]) -> dict[str, float]:
     return {"bias": math.log((sum(answers) + 1) / (len(answers) - sum(answers) + 1))}
 
 
-def fitted(cases: Iterable[Case]) -> str:
+def _fitted(cases: Iterable[Case]) -> str:
     by_question = defaultdict(list)
     for case in cases:
         by_question[case.question].append(case)
@@ -167,4 +163,4 @@ def fit(nets: Path, scenes: Path, seed: int, rigs: int) -> str:
     (nets / FILE).write_text(FIRST_GUESS, "utf-8")
     first = FIRST_SEED + seed * RIGS
     with workers(nets) as pool:
-        return fitted(chain.from_iterable(pool.map(partial(_cases_of, scenes), range(first, first + rigs))))
+        return _fitted(chain.from_iterable(pool.map(partial(_cases_of, scenes), range(first, first + rigs))))

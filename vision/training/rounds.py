@@ -51,8 +51,10 @@ class Run:
         learner = Learner(net, folder, earlier, self.seed, self.effort)
         if learner.leg < ROUNDS[number][net]:
             nets.use_weights(earlier)
-            photos = load_photos(self.sources) if number and net != "posture" else []
-            finder = Finder() if number else None
+            # The posture net sees only rigs' patches, so it has no use for photos or false alarms.
+            photos, finder = (
+                (load_photos(self.sources), Finder()) if number and net != "posture" else ([], None)
+            )
             for leg in range(learner.leg, ROUNDS[number][net]):
                 rng = np.random.default_rng([self.seed, len(net), leg])
                 loss = learner.run_leg(examples(net, self.stock, photos, finder, rng))

@@ -58,8 +58,8 @@ class Stock:
 
     def _file(self, kind: str, number: int) -> list[Scene]:
         rng, (draw, count) = np.random.default_rng([self._seed, len(kind), number]), KINDS[kind]
-        scenes = (draw(rng).with_pictures(packed) for _ in range(count))
-        return kept(self._folder / f"{kind}-{number}.pickle", lambda: list(scenes))
+        path = self._folder / f"{kind}-{number}.pickle"
+        return kept(path, lambda: [draw(rng).with_pictures(packed) for _ in range(count)])
 
     def draw(self, kind: str) -> None:
         for number in range(self._files):

@@ -48,7 +48,7 @@ def examples(
         else:
             drawn = next(rendered["jumbled up" if finder and rng.random() < _CLUTTERED else "snapshots"])
             scene = _snapped(rng, drawn)
-        if finder and net != "posture":
+        if finder:
             scene = replace(scene, dice=[_if_legible(die, drawn, scene) for die in scene.dice])
         if finder and net == "faces" and scene.view is None:
             scene = _with_false_alarms(scene, finder)
