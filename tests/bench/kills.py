@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -88,6 +88,12 @@ def lying_there(stage, snapshot):
     return [Frame(number / 15, small, lambda: picture) for number in range(20)]
 
 
+def writes_after(home, revision):
+    """One write may hold several entries, which then share their time."""
+    with closing(connect(home.journal)) as db:
+        return db.execute("SELECT count(DISTINCT at) FROM entries WHERE id > ?", (revision,)).fetchone()[0]
+
+
 def measure(kills: int = 200) -> dict[str, float]:
     context, rng, bar = multiprocessing.get_context("forkserver"), random.Random(7), Bar(seed=1)
     context.set_forkserver_preload(["firmware.engine", "firmware.setup", "firmware.sim"])
@@ -105,6 +111,7 @@ def measure(kills: int = 200) -> dict[str, float]:
             shown.update(serial for what, serial in said if what == "thrown")
             figures[f"during_{errand}"] += errand in ERRANDS[:2] or said[-1][0] == f"{errand} begun"
 
+            unshown = writes_after(home, last["shown"].revision)
             rig, notice = Rigs(home.rigs).load()
             with Engine(home, Reader(rig)) as engine:
                 found = lasting(engine.snapshot)
@@ -112,8 +119,8 @@ def measure(kills: int = 200) -> dict[str, float]:
                     figures["counted_again"] += len(engine.step(frame.t_s, frame))
                 saved = {"settings": engine.settings.bar.name, "calibration": rig.camera["serial"]}
             stored = stored_throws(home)
-            # One entry may have been committed, and not yet shown.
-            ahead = found.revision == last["shown"].revision + 1
+            # One write may have been committed, and not yet shown.
+            ahead = unshown == 1 and found.revision > last["shown"].revision
             figures["came_back_differently"] += found != last["shown"] and not ahead
             figures["lost"] += len(shown - set(stored))
             figures["doubled"] += len(stored) - len(set(stored))
