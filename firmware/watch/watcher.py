@@ -185,7 +185,7 @@ class Watcher:
         steadier = on_rig or Steadier(small)
         self._size, self._on_rig = small.shape, on_rig is not None
         self._grow = picture.shape[1] / small.shape[1] * steadier.shrink
-        self.tell_reader(methodcaller("watch", None if on_rig else picture.copy()))
+        self.tell_reader(methodcaller("watch", None if on_rig else picture))
         die_px = rig.die_px / self._grow if rig and on_rig else None
         self._view = (
             steadier,
@@ -218,7 +218,7 @@ class Watcher:
             self._start(seen.t_s, small, seen.full())
             return []
         if seen.full and shot.aligned and scene.shows_empty_table():
-            self.tell_reader(methodcaller("see_empty", shot.steadied(seen.full(), self._grow).copy()))
+            self.tell_reader(methodcaller("see_empty", shot.steadied(seen.full(), self._grow)))
         return self._told(scene.tick(seen.t_s))
 
     def _read(self, shot: Shot, full: Picture, scene: Scene, context: Context) -> None:

@@ -29,11 +29,11 @@ class Tracker:
     """While `doubt` gives a reason, the geometry is not to be trusted with a foul."""
 
     def __init__(self, rig: Rig) -> None:
-        self._given = rig, Backdrop(rig)
+        self._given, self.rig, self.backdrop = rig, rig, Backdrop(rig)
         self.forget()
 
     def forget(self) -> None:
-        self.rig, self.backdrop = self._given
+        self._use(self._given)
         self._known = self.rig
         self._lost = self._learning = False
         self._logos = list(self.rig.logos)
