@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# Containers often set this. Then each process that a test starts would compile the whole program again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: play demo test lint bench train unit lock
 
