@@ -19,6 +19,7 @@ GONE_S = 0.5  # Time for a die that another has knocked to come to rest again.
 LOOK_EVERY_S = 0.12
 AMONG = 2.5  # In widths of a die: so near to new dice, one that seems to have stayed may have landed there.
 COVER_REACH = 4.0
+HALF_SEEN = 0.6  # How far from its centre a die that is half under the cup may be placed.
 
 
 class Appearance:
@@ -28,6 +29,7 @@ class Appearance:
         self._past, self._context = past, context
         self.began_s = self._agreed_from_s = self.looked_s = look.t_s
         self.look, self.new, self._rested = look, list[Die](), list[Die]()
+        self._unproven: list[Die] = []
         self._late: Die | None = None
         self._lateness: Lateness | None = None
         self._rested_s = math.inf
@@ -55,11 +57,8 @@ class Appearance:
     def is_in(self, look: Look) -> bool:
         """Whether the look may show these dice still, and not the next throw's."""
         recent = look.t_s - self.looked_s < (LOADING_S if self._settled else 2 * LOADING_S)
-        return (
-            recent
-            or 2 * sum(bool(twin_of(die, look.dice)) for die in self.new) >= len(self.new)
-            or not split(look, self._past)[0]
-        )
+        staying = sum(any(_may_be(die, other) for other in look.dice) for die in self.new)
+        return recent or 2 * staying >= len(self.new) or not split(look, self._past)[0]
 
     def is_farm_for(self, look: Look) -> bool:
         if len(split(look, self._past)[0]) <= len(self.new) or look.t_s - self.look.t_s <= LOADING_S:
@@ -125,7 +124,7 @@ class Appearance:
 
     @property
     def _settled(self) -> bool:
-        return self.look.moment.good and not any(twin_of(die, self.look.moving) for die in self.new)
+        return self.look.moment.good and not any(twin_of(die, self.look.moving) for die in self._unproven)
 
     @property
     def _doubted(self) -> int:
@@ -144,6 +143,8 @@ class Appearance:
             look,
             [_weighed(die, earlier) for die in new] if len(new) <= len(earlier) else new,
         )
+        # A die that rolls in late may be caught with a face of the last throw's, and taken for a farm.
+        self._unproven = self.new + [die for die in kept if not past.lying.twin(die)]
         if self._settled:
             self._rested = self.new
             for die in new if len(new) > max(len(earlier), 1) and not self._late else ():
@@ -220,6 +221,10 @@ def split(look: Look, past: Past) -> tuple[list[Die], list[Die]]:
         )
 
     return [die for die in twins if not stayed(die)], [die for die in twins if stayed(die)]
+
+
+def _may_be(die: Die, later: Die) -> bool:
+    return bool(twin_of(die, [later])) if die.sure else apart(die, later) < HALF_SEEN
 
 
 def _weighed(die: Die, earlier: list[Die]) -> Die:

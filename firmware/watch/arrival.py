@@ -64,10 +64,14 @@ def measure(
     before = slammed or motion.before(
         min(roll.began_s for roll in rolls.values() if roll.rested_s > rests_s[-1] - LOADING_S) - LOADING_S
     )
+    early = [die for die in beside if look.moment.shares(before, die)]
+    # With a face among them that was not picked up they are no farm, but a throw that lacked a late die.
+    if faces_of(die for die in early if die.sure) - pool:
+        early = []
     for die in sorted(beside, key=lambda die: rolls[die].rested_s):
         outside = rim is not None and die not in covered and not rolls[die].widths
         hidden = outside and not is_bare(die, before, motion.table, motion)
-        if pool[die.face] and len(farmed) < len(new) - 1 and (hidden or look.moment.shares(before, die)):
+        if pool[die.face] and len(farmed) < len(new) - 1 and (hidden or die in early):
             farmed.append(die)
             pool[die.face] -= 1
     new, kept = [die for die in new if die not in farmed], kept + farmed

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from firmware.sim import Wish, farming, throws
@@ -6,6 +8,7 @@ from firmware.sim.scatter import scatter
 from firmware.throw import Context
 from firmware.watch import Watcher
 from tests.firmware.watch.conftest import called
+from vision import Reading
 from vision.synth.stage import Pose
 
 OPENING = Context(opening=True, thrown_counts=(1,))
@@ -61,6 +64,39 @@ def test_a_foul_in_mid_turn_leaves_the_farm_as_it_was(watched, foul):
     assert (called(spoilt)[0], spoilt.foul, spoilt.unsure) == ((1,), foul, False)
     assert any(die.marked for die in spoilt.thrown) == (foul != "extra")
     assert called(table.throw(2, 2, 4, 6, keep=(1,))) == ((1,), (2, 2, 4, 6), None)
+
+
+@pytest.mark.parametrize(
+    ("seed", "style", "before", "faces"),
+    [
+        (4, "palm", (1, 2, 3, 4, 6), (2, 4, 4, 5, 6)),
+        (6, "palm", (1, 1, 3, 4, 5), (1, 3, 3, 5, 6)),
+        (1, "slam", (2, 2, 4, 4, 4), (2, 2, 2, 4, 4)),
+    ],
+)
+def test_a_late_die_makes_no_farm_of_dice_that_repeat_a_face(watched, seed, style, before, faces):
+    table = watched(seed, "none", 21)
+    table.throw(*before)
+
+    throws = table.play(Wish(faces=faces, foul="late", style=style), then_s=1)
+
+    assert [called(throw) for throw in throws] == [((), faces, "late")]
+
+
+def test_a_die_that_a_peek_half_bares_is_no_throw_of_its_own(watched):
+    table = watched(9, "cup", 21)
+    table.context, read = Context(thrown_counts=(5,)), table.reader.read
+
+    def off_centre_while_half_seen(*given):
+        dice = (reading := read(*given)).dice
+        doubted = tuple(replace(die, x=die.x + 0.45 * die.size, face=1, sure=False) for die in dice)
+        return Reading(doubted, "blocked") if len(dice) < 5 else reading
+
+    table.reader.read = off_centre_while_half_seen
+
+    throws = table.play(Wish(faces=(2, 2, 4, 5, 6), style="peek"), then_s=1)
+
+    assert [called(throw)[1] for throw in throws] == [(2, 2, 4, 5, 6)]
 
 
 def test_a_missing_die_is_waited_for_and_then_called(watched):
