@@ -216,9 +216,11 @@ def split(look: Look, past: Past) -> tuple[list[Die], list[Die]]:
         if (old := twins[die]) is None:
             return False
         among_new = any(apart(die, other) < AMONG for other in fresh)
-        return not among_new or (
-            not old.gone and (old.hidden_s == -math.inf or old.seen.shares(look.moment, die))
-        )
+        alike = old.seen.shares(look.moment, die)
+        if old.gone:
+            # It may only have seemed to go, or another may have rolled to its place and its face.
+            return not among_new and (alike or not trace_roll(die, past.motion).widths)
+        return not among_new or alike or old.hidden_s == -math.inf
 
     return [die for die in twins if not stayed(die)], [die for die in twins if stayed(die)]
 

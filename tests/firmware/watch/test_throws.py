@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pytest
@@ -81,6 +82,20 @@ def test_a_late_die_makes_no_farm_of_dice_that_repeat_a_face(watched, seed, styl
     throws = table.play(Wish(faces=faces, foul="late", style=style), then_s=1)
 
     assert [called(throw) for throw in throws] == [((), faces, "late")]
+
+
+def test_a_die_that_rolls_to_the_place_and_face_of_one_picked_up_was_not_kept(watched):
+    table = watched(0, "none", 21)
+    before = table.throw()
+
+    throw = table.throw(foul="late", style="palm")
+
+    assert called(throw) == ((), table.truths[0].thrown, "late")
+    (late,) = (die for die in throw.thrown if die.marked)
+    assert any(
+        old.face == late.face and math.hypot(old.x - late.x, old.y - late.y) < 0.3 * late.size
+        for old in before.thrown
+    )
 
 
 def test_a_die_that_a_peek_half_bares_is_no_throw_of_its_own(watched):
