@@ -25,10 +25,12 @@ def weights_file(name: str) -> Path:
 class Net:
     """Not for sharing between threads: cv2.dnn keeps its buffers in the net.
 
-    One that is `seldom_run` gives up a little speed for a fraction of the memory.
+    Any outputs beyond the first `outputs` were for training. One that is `seldom_run` gives up a little
+    speed for a fraction of the memory.
     """
 
-    def __init__(self, name: str, *, seldom_run: bool = False) -> None:
+    def __init__(self, name: str, outputs: int, *, seldom_run: bool = False) -> None:
+        self._outputs = outputs
         self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights_file(f"{name}.onnx"), np.uint8))
         self._net.enableWinograd(not seldom_run)
 
@@ -40,13 +42,13 @@ class Net:
         outputs = []
         for one in inputs:
             self._net.setInput(np.ascontiguousarray(one.transpose(2, 0, 1)[None]))
-            outputs.append(self._net.forward()[0])
+            outputs.append(self._net.forward()[0, : self._outputs])
         return np.array(outputs)
 
 
-def second_opinions(name: str) -> list[Net]:
+def second_opinions(name: str, outputs: int) -> list[Net]:
     """Other nets for the same job, such as `faces-2`, if the weights have any."""
-    return [Net(file.stem, seldom_run=True) for file in sorted(_folder.glob(f"{name}-*.onnx"))]
+    return [Net(file.stem, outputs, seldom_run=True) for file in sorted(_folder.glob(f"{name}-*.onnx"))]
 
 
 def softmax(scores: Floats) -> Floats:

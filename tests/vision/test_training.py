@@ -35,10 +35,14 @@ def scenes():
 
 def unseen(net):
     rng = np.random.default_rng(7)
-    cut = {"finder": finder_examples, "faces": face_examples, "posture": posture_examples}[net]
+    cut, module = {
+        "finder": (finder_examples, finder),
+        "faces": (face_examples, face_net),
+        "posture": (posture_examples, posture),
+    }[net]
     usable = [scene for scene in scenes() if net != "posture" or scene.view] * 3
     inputs, answers = zip(*(example for scene in usable for example in cut(rng, scene)), strict=True)
-    return Net(net).run(inputs), np.array(answers)
+    return Net(net, module.OUTPUTS).run(inputs), np.array(answers)
 
 
 def test_examples_follow_from_the_seed_whether_their_scenes_are_new_or_were_kept(tmp_path, monkeypatch):
@@ -61,6 +65,11 @@ def test_examples_follow_from_the_seed_whether_their_scenes_are_new_or_were_kept
 def test_the_shipped_nets_get_examples_right_that_they_have_not_seen(net, classes):
     said, answers = unseen(net)
     assert np.mean(said[:, :classes].argmax(1) == answers[:, 0]) > 0.85
+
+
+def test_outputs_that_were_only_for_training_are_left_off_so_that_any_two_nets_can_be_compared():
+    # The shipped posture net has three more than the recipe's.
+    assert unseen("posture")[0].shape[1] == posture.OUTPUTS
 
 
 def test_the_manifest_has_the_hash_of_every_shipped_file():

@@ -18,7 +18,7 @@ CROP_PX, FACE_PX = 48, 26.0
 # A face with a logo or a numeral in place of pips.
 LOGO = 7
 # No die, one to six, or a logo; the step to the centre and the log of the size; the face's slant; its turn;
-# the die's rise; and the log of the rise's likely error. Any further outputs are for training.
+# the die's rise; and the log of the rise's likely error.
 CLASSES, OUTPUTS = 8, 19
 # Each view's zoom across and down. A negative one is a mirror image.
 _ONE_VIEW, _MORE_VIEWS = np.ones((1, 2)), np.array([(-1, 1), (1.12, 1.12), (-0.9, 0.9), (1, 1)])
@@ -71,12 +71,12 @@ class FaceNet:
 
     def __init__(self, *, at_table: bool) -> None:
         self._first = Net(
-            "faces" if at_table or not weights_file("photo_faces.onnx").exists() else "photo_faces"
+            "faces" if at_table or not weights_file("photo_faces.onnx").exists() else "photo_faces", OUTPUTS
         )
 
     @cached_property
     def _others(self) -> list[Net]:
-        return second_opinions("faces")
+        return second_opinions("faces", OUTPUTS)
 
     def read(self, picture: Picture, spots: Sequence[Spot], *, careful: bool = False) -> list[Face]:
         """One view by the first net or, if `careful`, the mean of several by all."""
@@ -90,7 +90,7 @@ class FaceNet:
         ]
         nets = (self._first, *self._others) if careful else (self._first,)
         said = np.stack([net.run(inputs).reshape(len(spots), len(scales), -1) for net in nets], 1)
-        classes, measures = softmax(said[..., :CLASSES]).mean(2), said[:, 0, :, CLASSES:OUTPUTS]
+        classes, measures = softmax(said[..., :CLASSES]).mean(2), said[:, 0, :, CLASSES:]
         measures[..., :2] *= scales
         measures[..., 2] = np.exp(measures[..., 2].clip(-0.7, 0.7)) * scales[:, 1]
         measures[..., (4, 7, 8)] *= np.sign(scales[:, :1])

@@ -17,7 +17,7 @@ MOST_DICE = 100
 _STRIP_PIXELS, _OVERLAP_CELLS = 150_000, 6
 SMALLEST_PX, BEST_PX = 13.0, 21.0
 # Per cell: is it a top face, the step to its centre, the log of its size, and (for training) its value.
-OUTPUTS = 11
+OUTPUTS, _READ = 11, 4
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def distinct(spots: list[_Spot], share: float = 0.55) -> list[_Spot]:
 
 class Finder:
     def __init__(self) -> None:
-        self._net = Net("finder")
+        self._net = Net("finder", _READ)
 
     def find(self, picture: Picture, scale: float, least: float = 0.12, margin_px: int = 0) -> list[Spot]:
         """Top faces of a size that the net knows once the picture is scaled.
@@ -79,5 +79,5 @@ class Finder:
         for first in range(0, -(-len(picture) // STRIDE_PX), rows):
             above = min(first, _OVERLAP_CELLS)
             strip = picture[(first - above) * STRIDE_PX : (first + rows + _OVERLAP_CELLS) * STRIDE_PX]
-            strips.append(self._net.run([logarithm(strip)])[0, :4, above : above + rows])
+            strips.append(self._net.run([logarithm(strip)])[0, :, above : above + rows])
         return np.concatenate(strips, 1)

@@ -24,9 +24,8 @@ from vision.view import Floats, View
 CROP_PX, DIE_PX, CHANNELS = 64, 27.0, 8
 LIES = ("flat", "stacked", "cocked", "on_object", "covered")
 KINDS = (*LIES, "nothing")
-# The kinds, and which way the top face tips. Any further outputs are for training.
+# The kinds, and which way the top face tips.
 OUTPUTS = len(KINDS) + 2
-_TIP = len(KINDS)
 # How sure the first net must be that a die is flat, and all together of any kind, to look no further.
 _PLAIN, _SETTLED = 0.993, 0.95
 
@@ -73,11 +72,11 @@ def posture_input(patch: Picture, empty: Picture, light: Floats, slant: float) -
 
 class PostureNet:
     def __init__(self) -> None:
-        self._first = Net("posture")
+        self._first = Net("posture", OUTPUTS)
 
     @cached_property
     def _all(self) -> list[Net]:
-        return [self._first, *second_opinions("posture")]
+        return [self._first, *second_opinions("posture", OUTPUTS)]
 
     def read(
         self, picture: Picture, rig: Rig, foreground: Foreground, top: Spot, shape: Shape, *, careful: bool
@@ -92,7 +91,7 @@ class PostureNet:
             said = np.vstack([said, *(net.run([stack]) for net in self._all[1:])])
             if _chances(said).max() < _SETTLED:
                 said = np.vstack([said, *(net.run([stack[::-1]]) for net in self._all)])
-        tip = float(np.hypot(*said[:, _TIP : _TIP + 2].T).mean())
+        tip = float(np.hypot(*said[:, len(KINDS) :].T).mean())
         return Posture(dict(zip(KINDS, _chances(said).tolist(), strict=True)), tip)
 
     def flatness(
