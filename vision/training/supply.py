@@ -20,7 +20,7 @@ _CUTS = {
     "faces": (face_examples, 2, 0.36),
     "posture": (posture_examples, 2, 1.0),
 }
-_PHOTOS, _CLUTTERED, _ROUGH = 0.13, 0.4, 0.55
+_PHOTOS, _CLUTTERED, _ROUGH = 0.2, 0.25, 0.55
 # A die's fine detail must be this like what was drawn, and this many grey levels deep.
 _LIKE, _FAINTEST = 0.72, 3.0
 
