@@ -216,11 +216,12 @@ def split(look: Look, past: Past) -> tuple[list[Die], list[Die]]:
         if (old := twins[die]) is None:
             return False
         among_new = any(apart(die, other) < AMONG for other in fresh)
-        alike = old.seen.shares(look.moment, die)
-        if old.gone:
-            # It may only have seemed to go, or another may have rolled to its place and its face.
-            return not among_new and (alike or not trace_roll(die, past.motion).widths)
-        return not among_new or alike or old.hidden_s == -math.inf
+        if not old.gone:
+            return not among_new or old.hidden_s == -math.inf or old.seen.shares(look.moment, die)
+        # It may only have seemed to go, or another may have rolled to its place and its face.
+        return not among_new and (
+            old.seen.shares(look.moment, die) or not trace_roll(die, past.motion).widths
+        )
 
     return [die for die in twins if not stayed(die)], [die for die in twins if stayed(die)]
 
